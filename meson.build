@@ -38,6 +38,7 @@ kernels = [
   'scan',
   'score',
   'send',
+  'sieve',
   'simplify',
   'store',
   'table',

@@ -1,4 +1,5 @@
-/* The loops over sets of rows, a bit for each. A block is the 512 rows of one cache line.
+/* The loops over sets of rows, a bit for each. A block is the 512 rows of one cache line, and
+ * a chunk is 64 blocks. A word of `marks` picks some blocks of a chunk.
  *
  * Each loop is written once, and compiled for each kind of processor that vector.h tells apart.
  */
@@ -21,6 +22,10 @@ C45_INLINE int64_t next_of(int64_t i) {
     return i + 1;
 }
 
+/* A loop over the marked blocks. */
+#define EACH_BLOCK(block, marks) \
+    for (uint64_t todo = marks, block; todo && (block = c45_lowest_bit(todo), 1); todo &= todo - 1)
+
 #if defined(__GNUC__)
 #define c45_count_bits(word) ((uint64_t)__builtin_popcountll(word))
 #else
@@ -37,6 +42,17 @@ C45_INLINE int is_empty(const uint64_t *block) {
     return !any;
 }
 
+/* Some rows of a chunk. Only the marked blocks may be read. */
+typedef struct {
+    const uint64_t *rows;
+    uint64_t marks;
+} c45_marked;
+
+C45_INLINE const uint64_t *block_or_empty(c45_marked set, uint64_t block) {
+    static const uint64_t empty[8] = {0};
+    return set.marks >> block & 1 ? set.rows + 8 * block : empty;
+}
+
 /* Add the weight of some rows of a word to sums[0], and of those that are `right` to sums[1]. */
 C45_INLINE void add_weights(uint64_t rows, uint64_t right, const double *weights, double *sums) {
     double all = 0, some = 0;
@@ -48,6 +64,24 @@ C45_INLINE void add_weights(uint64_t rows, uint64_t right, const double *weights
     sums[0] += all, sums[1] += some;
 }
 
+/* The same for a block. With no weights, two counts go to each of the `lanes` instead. */
+C45_INLINE void add_block(const uint64_t *rows, const uint64_t *right, const double *weights,
+                          int64_t block, uint64_t *lanes, double *sums) {
+    int64_t at = 8 * block;
+    if (!weights) {
+        EACH_WORD lanes[w] +=
+            c45_count_bits(rows[w]) | c45_count_bits(rows[w] & right[at + w]) << 32;
+    } else if (!is_empty(rows)) {
+        EACH_WORD add_weights(rows[w], right[at + w], weights + 64 * (at + w), sums);
+    }
+}
+
+C45_INLINE void add_lanes(const uint64_t *lanes, double *sums) {
+    uint64_t both = 0;
+    EACH_WORD both += lanes[w];
+    sums[0] += (double)(uint32_t)both, sums[1] += (double)(uint32_t)(both >> 32);
+}
+
 C45_INLINE void slice_any(const uint32_t *codes, int32_t n_planes, uint64_t *planes) {
     for (int32_t p = 0; p < n_planes; p++) {
         uint64_t word = 0;
@@ -56,13 +90,11 @@ C45_INLINE void slice_any(const uint32_t *codes, int32_t n_planes, uint64_t *pla
     }
 }
 
-C45_INLINE int32_t narrow_any(const uint64_t *planes, int64_t n_planes, const int32_t *codes,
-                              int64_t n_codes, int is_set, int negated, uint64_t *rows,
-                              int32_t *blocks, int32_t n_blocks) {
-    int32_t kept = 0;
-    uint64_t flip = negated ? ~(uint64_t)0 : 0;
-    for (int32_t i = 0; i < n_blocks; i++) {
-        int64_t block = blocks[i];
+C45_INLINE uint64_t narrow_any(const uint64_t *planes, int64_t n_planes, const int32_t *codes,
+                               int64_t n_codes, int is_set, int negated, const uint64_t *among,
+                               uint64_t *rows, uint64_t marks) {
+    uint64_t emptied = 0, flip = negated ? ~(uint64_t)0 : 0;
+    EACH_BLOCK(block, marks) {
         const uint64_t *plane = planes + block * n_planes * 8;
         uint64_t known[8] = {0}, outside[8] = {0};
         if (is_set) {
@@ -87,63 +119,58 @@ C45_INLINE int32_t narrow_any(const uint64_t *planes, int64_t n_planes, const in
                 }
             }
         }
-        EACH_WORD rows[8 * block + w] &= known[w] & (~outside[w] ^ flip);
-        blocks[kept] = (int32_t)block;
-        kept += !is_empty(rows + 8 * block);
+        EACH_WORD rows[8 * block + w] = among[8 * block + w] & known[w] & (~outside[w] ^ flip);
+        emptied |= (uint64_t)is_empty(rows + 8 * block) << block;
     }
-    return kept;
+    return emptied;
 }
 
-C45_INLINE void tally_any(const uint64_t *const *meets, int32_t n, const uint64_t *old,
-                          const uint64_t *right, const double *weights, const int32_t *blocks,
-                          int32_t n_blocks, uint64_t *restrict lanes, double *sums) {
-    memset(lanes, 0, (size_t)(n + 1) * 64);
-    for (int32_t i = 0; i < n_blocks; i++) {
-        int64_t at = 8 * (int64_t)blocks[i];
-        uint64_t none[8], near[8]; /* the new rows that fail no condition, and at most one */
-        EACH_WORD none[w] = near[w] = ~old[at + w];
-        if (is_empty(near)) continue;
-        EACH(c, n) {
-            const uint64_t *meet = meets[c] + at;
-            EACH_WORD near[w] &= none[w] | meet[w], none[w] &= meet[w];
+C45_INLINE uint64_t sift_any(const uint64_t *among, c45_marked old, uint64_t failed,
+                             const c45_marked *meets, int32_t n, uint64_t *none, uint64_t *near,
+                             uint64_t marks) {
+    EACH_BLOCK(block, marks) {
+        const uint64_t *gone = block_or_empty(old, block);
+        uint64_t at = 8 * block;
+        EACH_WORD near[at + w] = none[at + w] = among[at + w] & ~gone[w];
+    }
+    for (int32_t c = 0; c < n; c++) {
+        const uint64_t *meet = meets[c].rows;
+        EACH_BLOCK(block, meets[c].marks & failed) {
+            uint64_t at = 8 * block;
+            EACH_WORD near[at + w] &= meet[at + w];
         }
-        if (is_empty(near)) continue;
-        EACH(c, n + 1) {
-            uint64_t rows[8];
-            if (c < n) {
-                EACH_WORD rows[w] = near[w] & ~meets[c][at + w];
-            } else {
-                EACH_WORD rows[w] = none[w];
-            }
-            if (!weights) {
-                EACH_WORD lanes[8 * c + w] +=
-                    c45_count_bits(rows[w]) | c45_count_bits(rows[w] & right[at + w]) << 32;
-            } else if (!is_empty(rows)) {
-                EACH_WORD add_weights(rows[w], right[at + w], weights + 64 * (at + w), sums + 2 * c);
-            }
+        EACH_BLOCK(block, meets[c].marks & ~failed) {
+            uint64_t at = 8 * block;
+            EACH_WORD near[at + w] &= none[at + w] | meet[at + w], none[at + w] &= meet[at + w];
         }
     }
-    EACH(c, n + 1) {
-        uint64_t both = 0;
-        EACH_WORD both += lanes[8 * c + w];
-        sums[2 * c] += (double)(uint32_t)both, sums[2 * c + 1] += (double)(both >> 32);
-    }
+    uint64_t emptied = 0;
+    EACH_BLOCK(block, marks) emptied |= (uint64_t)is_empty(near + 8 * block) << block;
+    return emptied;
 }
 
-C45_INLINE void weigh_any(const int32_t *words, const uint64_t *bits, int64_t n,
+C45_INLINE void tally_any(const uint64_t *among, c45_marked but, const uint64_t *right,
+                          const double *weights, uint64_t marks, double *sums) {
+    uint64_t lanes[8] = {0}, rows[8];
+    EACH_BLOCK(block, marks) {
+        const uint64_t *gone = block_or_empty(but, block);
+        EACH_WORD rows[w] = among[8 * block + w] & ~gone[w];
+        add_block(rows, right, weights, (int64_t)block, lanes, sums);
+    }
+    add_lanes(lanes, sums);
+}
+
+C45_INLINE void weigh_any(const int32_t *blocks, const uint64_t *bits, int64_t n,
                           const uint64_t *among, const uint64_t *right, const double *weights,
                           double *sums) {
-    uint64_t all = 0, some = 0;
+    uint64_t lanes[8] = {0}, rows[8];
     sums[0] = sums[1] = 0;
-    for (int64_t i = 0; i < n; i++) {
-        int64_t word = words[i];
-        uint64_t rows = bits[i] & among[word];
-        if (!weights)
-            all += c45_count_bits(rows), some += c45_count_bits(rows & right[word]);
-        else if (rows)
-            add_weights(rows, right[word], weights + 64 * word, sums);
+    EACH(i, n) {
+        int64_t block = blocks[i];
+        EACH_WORD rows[w] = bits[8 * i + w] & among[8 * block + w];
+        add_block(rows, right, weights, block, lanes, sums);
     }
-    sums[0] += (double)all, sums[1] += (double)some;
+    add_lanes(lanes, sums);
 }
 
 #ifdef AVX512 /* vector.h can tell processors apart */
@@ -165,18 +192,21 @@ C45_INLINE void weigh_any(const int32_t *words, const uint64_t *bits, int64_t n,
 
 FOR_EACH_PROCESSOR(void, , slice, (const uint32_t *codes, int32_t n_planes, uint64_t *planes),
                    (codes, n_planes, planes))
-FOR_EACH_PROCESSOR(int32_t, return, narrow,
+FOR_EACH_PROCESSOR(uint64_t, return, narrow,
                    (const uint64_t *planes, int64_t n_planes, const int32_t *codes, int64_t n_codes,
-                    int is_set, int negated, uint64_t *rows, int32_t *blocks, int32_t n_blocks),
-                   (planes, n_planes, codes, n_codes, is_set, negated, rows, blocks, n_blocks))
+                    int is_set, int negated, const uint64_t *among, uint64_t *rows, uint64_t marks),
+                   (planes, n_planes, codes, n_codes, is_set, negated, among, rows, marks))
+FOR_EACH_PROCESSOR(uint64_t, return, sift,
+                   (const uint64_t *among, c45_marked old, uint64_t failed, const c45_marked *meets,
+                    int32_t n, uint64_t *none, uint64_t *near, uint64_t marks),
+                   (among, old, failed, meets, n, none, near, marks))
 FOR_EACH_PROCESSOR(void, , tally,
-                   (const uint64_t *const *meets, int32_t n, const uint64_t *old,
-                    const uint64_t *right, const double *weights, const int32_t *blocks,
-                    int32_t n_blocks, uint64_t *lanes, double *sums),
-                   (meets, n, old, right, weights, blocks, n_blocks, lanes, sums))
+                   (const uint64_t *among, c45_marked but, const uint64_t *right,
+                    const double *weights, uint64_t marks, double *sums),
+                   (among, but, right, weights, marks, sums))
 FOR_EACH_PROCESSOR(void, , weigh,
-                   (const int32_t *words, const uint64_t *bits, int64_t n, const uint64_t *among,
+                   (const int32_t *blocks, const uint64_t *bits, int64_t n, const uint64_t *among,
                     const uint64_t *right, const double *weights, double *sums),
-                   (words, bits, n, among, right, weights, sums))
+                   (blocks, bits, n, among, right, weights, sums))
 
 #endif

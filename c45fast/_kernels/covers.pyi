@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -6,14 +8,13 @@ _Bits = NDArray[np.uint64]
 class Covers:
     def __init__(
         self,
-        start: NDArray[np.int64],
-        words: NDArray[np.int32],
-        bits: _Bits,
+        parts: Sequence[tuple[NDArray[np.int64], NDArray[np.int32], _Bits]],
         weights: NDArray[np.float64] | None,
     ) -> None: ...
     def weigh(self, among: _Bits) -> NDArray[np.float64]: ...
-    def claim(self, free: _Bits) -> _Bits: ...
-    def rights_after(self, won: _Bits, own: _Bits, right: _Bits) -> NDArray[np.float64]: ...
+
+def claim(blocks: NDArray[np.int32], bits: _Bits, free: _Bits) -> _Bits: ...
+def rights_after(blocks: NDArray[np.int32], bits: _Bits, own: _Bits, right: _Bits) -> _Bits: ...
 
 class Subset:
     def __init__(

@@ -1,78 +1,99 @@
 """Weighing the rows that rules cover.
 
-A cover is sparse: rule r has `bits[i]` of word `words[i]`, for i from `start[r]` to `start[r + 1]`.
+A cover is sparse: for i from `start[r]` to `start[r + 1]`, rule r has `bits[i]` of `blocks[i]`.
 """
 
 from libc.math cimport lgamma, log, log2
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
-from .bits cimport weigh_words
-from .memory cimport optional_weights
+from .bits cimport WORDS, weigh_blocks
+from .memory cimport Arena, optional_weights
 
 import numpy as np
 
+from .planes import no_rows
+
+
+cdef struct Cover:
+    const int32_t* blocks
+    const uint64_t* bits
+    int64_t n
+
 
 cdef class Covers:
-    """The covers of some rules. Each has at least one word."""
+    """The covers of some rules, in one or more parts that each have `start`, `blocks` and `bits`.
 
-    cdef const int64_t[::1] start
-    cdef const int32_t[::1] words
-    cdef const uint64_t[::1] bits
+    The covers of all candidate rules are the largest thing in a fit, so the parts are not joined.
+    """
+
+    cdef Arena arena
+    cdef Cover* covers
+    cdef Py_ssize_t n
     cdef object held_weights
     cdef const double* weights
-    cdef Py_ssize_t n
 
-    def __init__(self, start, words, bits, weights):
-        self.start, self.words, self.bits, self.n = start, words, bits, len(start) - 1
-        self.held_weights, self.weights = weights, optional_weights(weights)
+    def __init__(self, parts, weights):
+        self.arena, self.held_weights, self.weights = Arena(), weights, optional_weights(weights)
+        self.covers = <Cover*>self.arena.empty(
+            sum([len(part.start) for part in parts]), sizeof(Cover))
+        cdef const int64_t[::1] start
+        cdef const int32_t* blocks
+        cdef const uint64_t* bits
+        cdef Py_ssize_t i
+        for part in parts:
+            start = part.start
+            blocks = <int32_t*>self.arena.hold(part.blocks, 4)
+            bits = <uint64_t*>self.arena.hold(part.bits, 8)
+            for i in range(start.shape[0] - 1):
+                self.covers[self.n] = Cover(
+                    blocks + start[i], bits + WORDS * start[i], start[i + 1] - start[i])
+                self.n += 1
 
-    def weigh(self, const uint64_t[::1] among):
+    def weigh(self, const uint64_t[:, ::1] among):
         """The weight of the rows of `among` in each cover."""
         cdef double[::1] out = np.empty(self.n)
         cdef double sums[2]
         cdef Py_ssize_t rule
         with nogil:
             for rule in range(self.n):
-                self.weigh_one(rule, &self.bits[0], &among[0], &among[0], sums)
+                self.weigh_one(self.covers[rule], &among[0, 0], &among[0, 0], sums)
                 out[rule] = sums[0]
-        return np.asarray(out)
-
-    def claim(self, uint64_t[::1] free):
-        """Each cover's bits that are `free` and in no earlier cover. They are free no longer."""
-        cdef uint64_t[::1] won = np.empty(self.bits.shape[0], np.uint64)
-        cdef Py_ssize_t i
-        with nogil:
-            for i in range(won.shape[0]):
-                won[i] = self.bits[i] & free[self.words[i]]
-                free[self.words[i]] ^= won[i]
-        return np.asarray(won)
-
-    def rights_after(
-        self, const uint64_t[::1] won, const uint64_t[::1] own, uint64_t[::1] right
-    ):
-        """The weight of each rule's `won` bits that the rules after it would get right.
-
-        `own` is the bits of the rule's class, and `right` begins as the rows of the default class.
-        """
-        cdef double[::1] out = np.empty(self.n)
-        cdef double sums[2]
-        cdef Py_ssize_t rule, i
-        with nogil:
-            for rule in range(self.n - 1, -1, -1):
-                self.weigh_one(rule, &won[0], &right[0], &right[0], sums)
-                out[rule] = sums[0]
-                for i in range(self.start[rule], self.start[rule + 1]):
-                    right[self.words[i]] = right[self.words[i]] & ~self.bits[i] | own[i]
         return np.asarray(out)
 
     cdef void weigh_one(
-        self, Py_ssize_t rule, const uint64_t* bits, const uint64_t* among, const uint64_t* right,
-        double* sums,
+        self, Cover cover, const uint64_t* among, const uint64_t* right, double* sums
     ) noexcept nogil:
-        cdef int64_t first = self.start[rule]
-        weigh_words(
-            &self.words[first], bits + first, self.start[rule + 1] - first, among, right,
-            self.weights, sums)
+        weigh_blocks(cover.blocks, cover.bits, cover.n, among, right, self.weights, sums)
+
+
+def claim(const int32_t[::1] blocks, const uint64_t[:, ::1] bits, uint64_t[:, ::1] free):
+    """The bits that are `free` and in no earlier cover. They are free no longer."""
+    cdef uint64_t[:, ::1] won = np.empty_like(bits)
+    cdef Py_ssize_t i, w
+    with nogil:
+        for i in range(won.shape[0]):
+            for w in range(WORDS):
+                won[i, w] = bits[i, w] & free[blocks[i], w]
+                free[blocks[i], w] ^= won[i, w]
+    return np.asarray(won)
+
+
+def rights_after(
+    const int32_t[::1] blocks, const uint64_t[:, ::1] bits, const uint64_t[:, ::1] own,
+    uint64_t[:, ::1] right,
+):
+    """The rows of each cover's blocks that the rules after it would get right.
+
+    `own` is the bits of the rule's class, and `right` begins as the rows of the default class.
+    """
+    cdef uint64_t[:, ::1] out = np.empty_like(bits)
+    cdef Py_ssize_t i, w
+    with nogil:
+        for i in range(out.shape[0] - 1, -1, -1):
+            for w in range(WORDS):
+                out[i, w] = right[blocks[i], w]
+                right[blocks[i], w] = out[i, w] & ~bits[i, w] | own[i, w]
+    return np.asarray(out)
 
 
 cdef class Subset:
@@ -83,20 +104,22 @@ cdef class Subset:
 
     cdef Covers covers
     cdef const double[::1] rule_bits
-    cdef const uint64_t[::1] right
+    cdef const uint64_t[:, ::1] right
     cdef double total, total_right, covered, covered_right, theory_share
+    cdef double exceptions  # the bits that they take as things stand
     cdef Py_ssize_t size
     cdef uint8_t[::1] is_in
-    cdef uint64_t[:, ::1] digits  # by word: the binary digits of how many rules cover each row
-    cdef uint64_t[::1] bare, sole  # the rows that none covers, and that one does
+    cdef uint64_t[:, :, ::1] digits  # by block: the binary digits of how many rules cover each row
+    cdef uint64_t[:, ::1] bare, sole  # the rows that none covers, and that one does
 
     def __init__(self, Covers covers, *, rule_bits, theory_share, right, total, total_right):
         self.covers, self.rule_bits, self.theory_share = covers, rule_bits, theory_share
         self.right, self.total, self.total_right = right, total, total_right
         self.is_in = np.zeros(covers.n, np.uint8)
-        self.digits = np.zeros((len(right), len(rule_bits).bit_length()), np.uint64)
-        self.sole = np.zeros(len(right), np.uint64)
-        self.bare = ~np.asarray(self.sole)
+        self.digits = np.zeros((len(right), len(rule_bits).bit_length(), WORDS), np.uint64)
+        self.sole, self.bare = no_rows(len(right)), no_rows(len(right))
+        self.bare[:, :] = ~<uint64_t>0
+        self.exceptions = self.exception_bits(0, 0)
 
     @property
     def members(self):
@@ -136,14 +159,14 @@ cdef class Subset:
         cdef bint is_in = self.is_in[rule]
         cdef double sign = -1 if is_in else 1
         self.covers.weigh_one(
-            rule, &self.covers.bits[0], &self.sole[0] if is_in else &self.bare[0], &self.right[0],
-            change)
+            self.covers.covers[rule], &self.sole[0, 0] if is_in else &self.bare[0, 0],
+            &self.right[0, 0], change)
         change[0] *= sign
         change[1] *= sign
         # One more rule multiplies the orders that they could come in by their number.
         cdef double theory = sign * (self.rule_bits[rule] - log2(self.size + 1 - is_in))
         return (
-            self.exception_bits(self.covered, self.covered_right)
+            self.exceptions
             - self.exception_bits(self.covered + change[0], self.covered_right + change[1])
             - self.theory_share * theory
         )
@@ -153,20 +176,32 @@ cdef class Subset:
             self.total_right - right, self.total - covered)
 
     cdef void flip(self, Py_ssize_t rule, const double* change) noexcept nogil:
-        cdef uint64_t carry, several, subtracts = -<uint64_t>self.is_in[rule]
-        cdef Py_ssize_t i, p, word
-        for i in range(self.covers.start[rule], self.covers.start[rule + 1]):
-            word, carry, several = self.covers.words[i], self.covers.bits[i], 0
-            for p in range(self.digits.shape[1]):
-                self.digits[word, p] ^= carry
-                carry &= ~self.digits[word, p] ^ subtracts
-                several |= self.digits[word, p] if p else 0
-            self.bare[word] = ~(several | self.digits[word, 0])
-            self.sole[word] = ~several & self.digits[word, 0]
+        cdef Cover cover = self.covers.covers[rule]
+        cdef Py_ssize_t i
+        for i in range(cover.n):
+            self.recount(cover.blocks[i], cover.bits + WORDS * i, -<uint64_t>self.is_in[rule])
         self.size += -1 if self.is_in[rule] else 1
         self.is_in[rule] = not self.is_in[rule]
         self.covered += change[0]
         self.covered_right += change[1]
+        self.exceptions = self.exception_bits(self.covered, self.covered_right)
+
+    cdef void recount(self, int32_t block, const uint64_t* rows, uint64_t subtracts) noexcept nogil:
+        """Add 1 to the counts of some rows of a block or, if every bit `subtracts`, take it off."""
+        cdef uint64_t* digits = &self.digits[block, 0, 0]
+        cdef uint64_t carry[WORDS]
+        cdef uint64_t several[WORDS]
+        cdef Py_ssize_t p, w
+        for w in range(WORDS):
+            carry[w], several[w] = rows[w], 0
+        for p in range(self.digits.shape[1]):
+            for w in range(WORDS):
+                digits[WORDS * p + w] ^= carry[w]
+                carry[w] &= ~digits[WORDS * p + w] ^ subtracts
+                several[w] |= digits[WORDS * p + w] if p else 0
+        for w in range(WORDS):
+            self.bare[block, w] = ~(several[w] | digits[w])
+            self.sole[block, w] = ~several[w] & digits[w]
 
 
 cdef inline double bits_to_name(double some, double among) noexcept nogil:

@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-def no_rows(n_words: int) -> NDArray[np.uint64]: ...
+def no_rows(n_blocks: int) -> NDArray[np.uint64]: ...
 
 class Planes:
     n_rows: int
@@ -12,9 +12,6 @@ class Planes:
     def fill(
         self, column: int, cells: NDArray[np.float64], thresholds: NDArray[np.float64]
     ) -> None: ...
-    def covers(
-        self, start: NDArray[np.int64], conditions: NDArray[np.int32]
-    ) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.uint64]]: ...
     def match(
         self, start: NDArray[np.int64], conditions: NDArray[np.int32], out: NDArray[np.int64]
     ) -> None: ...

@@ -1,4 +1,4 @@
-"""Which rows meet a condition, and which a rule covers.
+"""Which rows meet a condition, and which rule is the first to cover each.
 
 A cell becomes a small code: 0 if it is missing, else 1 plus its category or the number of
 thresholds below it. Plane p of a column has digit p of each row's code, so that a condition takes
@@ -6,21 +6,20 @@ a few operations for 512 rows.
 """
 
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
-from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
 
-from .bits cimport WORDS, narrow_blocks, slice_codes
-from .memory cimport address, reserve
+from .bits cimport BLOCKS, CHUNK_WORDS, WORDS, narrow_blocks, slice_codes
+from .memory cimport address
 from .vector cimport lowest_bit
 
 import numpy as np
 
 
-def no_rows(Py_ssize_t n_words):
-    """An empty set of rows, whose blocks do not straddle cache lines."""
-    words = np.zeros(n_words + WORDS, np.uint64)
+def no_rows(Py_ssize_t n_blocks):
+    """An empty set of rows, by block and word. No block straddles cache lines."""
+    words = np.zeros((n_blocks + 1) * WORDS, np.uint64)
     cdef size_t start = -<size_t>address(words, 8) // 8 % WORDS
-    return words[start:start + n_words]
+    return words[start:start + n_blocks * WORDS].reshape(n_blocks, WORDS)
 
 
 cdef class Planes:
@@ -28,14 +27,18 @@ cdef class Planes:
 
     def __init__(self, n_rows, *, plane_start, column, is_set, negated, code_start, codes):
         self.n_rows, self.n_blocks = n_rows, -(-n_rows // (64 * WORDS))
+        self.n_chunks = (self.n_blocks + BLOCKS - 1) // BLOCKS
         self.plane_start, self.column, self.is_set = plane_start, column, is_set
         self.negated, self.code_start, self.codes = negated, code_start, codes
-        self.planes = no_rows(plane_start[len(plane_start) - 1] * self.n_blocks * WORDS)
+        self.planes = no_rows(plane_start[len(plane_start) - 1] * self.n_blocks)
+        # The rows of a whole chunk, and then those of the last.
+        cdef Py_ssize_t n_filled = self.n_rows - (self.n_chunks - 2) * 64 * CHUNK_WORDS
+        self.filled = no_rows(2 * BLOCKS + 1).ravel()
+        self.filled[:n_filled // 64] = ~<uint64_t>0
+        self.filled[n_filled // 64] = (<uint64_t>1 << n_filled % 64) - 1
 
     def fill(self, Py_ssize_t column, const double[:] cells, const double[::1] thresholds):
         """Code a column. A categorical one has no thresholds."""
-        cdef Py_ssize_t n_planes = self.plane_start[column + 1] - self.plane_start[column]
-        cdef uint64_t* planes = &self.planes[self.plane_start[column] * self.n_blocks * WORDS]
         cdef Py_ssize_t word, i, n, n_thresholds = thresholds.shape[0]
         cdef double values[64]
         cdef uint32_t codes[64]
@@ -51,76 +54,70 @@ cdef class Planes:
                     for i in range(n):
                         codes[i] = <uint32_t>(values[i] + 1)
                 slice_codes(
-                    codes, n_planes, planes + word // WORDS * n_planes * WORDS + word % WORDS)
-
-    def covers(self, const int64_t[::1] start, const int32_t[::1] conditions):
-        """The rows that each rule covers: how many words are not empty, which, and their bits."""
-        cdef uint64_t[::1] rows = no_rows(self.n_blocks * WORDS)
-        cdef int32_t[::1] blocks = np.empty(self.n_blocks, np.int32)
-        cdef int64_t[::1] sizes = np.zeros(start.shape[0] - 1, np.int64)
-        cdef int32_t* words = NULL
-        cdef uint64_t* bits = NULL
-        cdef Py_ssize_t rule, i, word, live, n = 0, room = 0
-        try:
-            with nogil:
-                for rule in range(sizes.shape[0]):
-                    live = self.begin(&rows[0], &blocks[0])
-                    for i in range(start[rule], start[rule + 1]):
-                        live = self.narrow(conditions[i], &rows[0], &blocks[0], live)
-                    if n + live * WORDS > room:
-                        room = 2 * (n + live * WORDS)
-                        reserve(<void**>&words, room, sizeof(int32_t))
-                        reserve(<void**>&bits, room, sizeof(uint64_t))
-                    sizes[rule] = -n
-                    for i in range(live * WORDS):
-                        word = blocks[i // WORDS] * WORDS + i % WORDS
-                        words[n], bits[n] = word, rows[word]
-                        n += rows[word] != 0
-                    sizes[rule] += n
-            return np.asarray(sizes), copied(words, n, np.int32), copied(bits, n, np.uint64)
-        finally:
-            free(words)
-            free(bits)
+                    codes, self.n_digits(column),
+                    <uint64_t*>self.digits(column, word // WORDS) + word % WORDS)
 
     def match(self, const int64_t[::1] start, const int32_t[::1] conditions, int64_t[::1] out):
         """Write the first rule that covers each row, or else the number of rules."""
-        cdef uint64_t[::1] rows = no_rows(self.n_blocks * WORDS)
-        cdef uint64_t[::1] taken = no_rows(self.n_blocks * WORDS)
-        cdef int32_t[::1] blocks = np.empty(self.n_blocks, np.int32)
-        cdef Py_ssize_t rule, i, word, live
-        cdef uint64_t won
+        cdef uint64_t[:, ::1] scratch = no_rows(2 * BLOCKS)
+        cdef uint64_t* free = &scratch[0, 0]
+        cdef uint64_t* rows = &scratch[BLOCKS, 0]
+        cdef const uint64_t* among
+        cdef Py_ssize_t chunk, rule, i
+        cdef uint64_t live
         with nogil:
             out[:] = start.shape[0] - 1
-            for rule in range(start.shape[0] - 1):
-                live = self.begin(&rows[0], &blocks[0])
-                for i in range(start[rule], start[rule + 1]):
-                    live = self.narrow(conditions[i], &rows[0], &blocks[0], live)
-                for i in range(live * WORDS):
-                    word = blocks[i // WORDS] * WORDS + i % WORDS
-                    won = rows[word] & ~taken[word]
-                    taken[word] |= won
-                    while won:
-                        out[64 * word + lowest_bit(won)] = rule
-                        won &= won - 1
+            for chunk in range(self.n_chunks):
+                memcpy(free, self.rows_of(chunk), CHUNK_WORDS * sizeof(uint64_t))
+                for rule in range(start.shape[0] - 1):
+                    live, among = self.blocks_of(chunk), free
+                    for i in range(start[rule], start[rule + 1]):
+                        live ^= self.narrow(conditions[i], chunk, among, rows, live)
+                        among = rows
+                    award(among, live, rule, free, &out[64 * CHUNK_WORDS * chunk])
 
-    cdef int32_t begin(self, uint64_t* rows, int32_t* blocks) noexcept nogil:
-        """Every block, full. The places past the last row have code 0, and meet no condition."""
-        cdef int32_t block
-        memset(rows, 255, self.n_blocks * WORDS * sizeof(uint64_t))
-        for block in range(self.n_blocks):
-            blocks[block] = block
-        return self.n_blocks
+    cdef uint64_t blocks_of(self, Py_ssize_t chunk) noexcept nogil:
+        """The marks of the blocks that a chunk has."""
+        return ~<uint64_t>0 >> max(0, BLOCKS * (chunk + 1) - self.n_blocks)
 
-    cdef int32_t narrow(
-        self, int32_t condition, uint64_t* rows, int32_t* blocks, int32_t n_blocks
+    cdef const uint64_t* rows_of(self, Py_ssize_t chunk) noexcept nogil:
+        """The rows that a chunk has."""
+        return &self.filled[CHUNK_WORDS * (chunk == self.n_chunks - 1)]
+
+    cdef const uint64_t* digits(self, Py_ssize_t column, Py_ssize_t block) noexcept nogil:
+        """A block's planes, the lowest digit first. The column's next block follows."""
+        return &self.planes[
+            self.plane_start[column] * self.n_blocks + block * self.n_digits(column), 0]
+
+    cdef Py_ssize_t n_digits(self, Py_ssize_t column) noexcept nogil:
+        return self.plane_start[column + 1] - self.plane_start[column]
+
+    cdef uint64_t narrow(
+        self, int32_t condition, Py_ssize_t chunk, const uint64_t* among, uint64_t* rows,
+        uint64_t marks,
     ) noexcept nogil:
-        """Keep the rows that meet a condition, and the blocks that have any."""
-        cdef int32_t column = self.column[condition]
-        cdef int64_t plane = self.plane_start[column], code = self.code_start[condition]
+        """Write the rows of `among` that meet a condition. Mark the blocks that have none."""
+        cdef int64_t column = self.column[condition], code = self.code_start[condition]
         return narrow_blocks(
-            &self.planes[plane * self.n_blocks * WORDS], self.plane_start[column + 1] - plane,
+            self.digits(column, BLOCKS * chunk), self.n_digits(column),
             &self.codes[code], self.code_start[condition + 1] - code,
-            self.is_set[condition], self.negated[condition], rows, blocks, n_blocks)
+            self.is_set[condition], self.negated[condition], among, rows, marks)
+
+
+cdef inline void award(
+    const uint64_t* rows, uint64_t marks, int64_t rule, uint64_t* free, int64_t* out
+) noexcept nogil:
+    """Give a rule some free rows of a chunk."""
+    cdef Py_ssize_t word
+    cdef uint64_t won
+    while marks:
+        for word in range(WORDS * lowest_bit(marks), WORDS * lowest_bit(marks) + WORDS):
+            won = rows[word]
+            free[word] ^= won
+            while won:
+                out[64 * word + lowest_bit(won)] = rule
+                won &= won - 1
+        marks &= marks - 1
 
 
 cdef inline void code_numbers(
@@ -136,10 +133,3 @@ cdef inline void code_numbers(
         span -= half
     for i in range(n):
         codes[i] += (values[i] == values[i]) + (thresholds[codes[i]] < values[i])
-
-
-cdef object copied(const void* items, Py_ssize_t n, object dtype):
-    array = np.empty(n, dtype)
-    if n:
-        memcpy(address(array, array.itemsize), items, array.nbytes)
-    return array

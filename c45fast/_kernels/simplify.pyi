@@ -2,10 +2,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from c45fast._kernels.estimate import Estimator
-from c45fast._kernels.planes import Planes
+from c45fast._kernels.sieve import Sieve
 
 def simplify_rules(
-    planes: Planes,
+    sieve: Sieve,
     estimator: Estimator,
     right: NDArray[np.uint64],
     weights: NDArray[np.float64] | None,

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from c45fast._kernels.planes import Planes, no_rows
+from c45fast._kernels.sieve import Sieve, block_bounds
 from c45fast.data.encode import TrainingSet
 from c45fast.learn.weights import Weights
 from c45fast.rules.matching import Coder
@@ -18,17 +19,26 @@ from c45fast.tree.predict import Predictor
 from c45fast.tree.tree import NONE, Tree, starts
 
 Bits = NDArray[np.uint64]
+T = TypeVar("T")
 
-WORDS_PER_BLOCK = 8
-BLOCKS_PER_TASK = 20_000  # summed over its rules
+BLOCKS_PER_TASK = 100_000  # summed over its rules
+MOST_TASKS = 16  # for one list of rules: a task finds repeats only among its own
+BLOCKS_PER_PART = 1 << 17  # of covers
 
 
 class Covered(NamedTuple):
     """The rows that some rules cover; see covers.pyx."""
 
     start: NDArray[np.int64]
-    words: NDArray[np.int32]
+    blocks: NDArray[np.int32]
     bits: Bits
+
+    @staticmethod
+    def joined(parts: list["Covered"]) -> "Covered":
+        """Lists of covers, one after another."""
+        each = ((np.diff(part.start), part.blocks, part.bits) for part in parts)
+        sizes, blocks, bits = map(np.concatenate, zip(*each, strict=True))
+        return Covered(starts(sizes), blocks, bits)
 
 
 @dataclass(frozen=True)
@@ -36,6 +46,7 @@ class Cases:
     """The cases, in the order of their leaves: those that a rule covers then lie in few blocks."""
 
     planes: Planes
+    bounds: NDArray[np.int32]
     labels: NDArray[Any]
     weights: Weights
     n_classes: int
@@ -47,8 +58,8 @@ class Cases:
 
     def as_bits(self, chosen: NDArray[np.bool_]) -> Bits:
         """Some rows, as a set."""
-        rows, packed = no_rows(self.planes.n_blocks * WORDS_PER_BLOCK), _pack(chosen)
-        rows[: len(packed)] = packed
+        rows, packed = no_rows(self.planes.n_blocks), _pack(chosen)
+        rows.ravel()[: len(packed)] = packed
         return rows
 
     def of_class(self, label: int) -> Bits:
@@ -62,18 +73,29 @@ class Cases:
         weights = None if self.weights is None else self.weights[chosen]
         return np.bincount(self.labels[chosen], weights, self.n_classes)
 
-    def shares(self, n_rules: int) -> list[tuple[int, int]]:
-        """Some rules, cut into ranges that are each worth a task."""
-        return even_ranges(n_rules, n_rules * min(self.planes.n_blocks, 200) // BLOCKS_PER_TASK)
+    def in_shares(self, rules: Rules, work: Callable[[Sieve, Rules], T]) -> Task[list[T]]:
+        """Work on some rules, in ranges that are each worth a task."""
 
-    def covered_by(self, rules: Rules) -> Task[Covered]:
-        """The rows that each rule covers."""
-        calls: list[Callable[[], Any]] = [
-            partial(self.planes.covers, rules.start[first : last + 1], rules.conditions)
-            for first, last in self.shares(len(rules))
-        ]
-        sizes, words, bits = map(np.concatenate, zip(*(yield from together(calls)), strict=True))
-        return Covered(starts(sizes), words, bits)
+        def share(first: int, last: int) -> T:
+            some = rules.take(np.arange(first, last))
+            return work(Sieve(self.planes, self.bounds, np.diff(some.start).max(initial=0)), some)
+
+        n_shares = min(len(rules) * self.planes.n_blocks // BLOCKS_PER_TASK, MOST_TASKS)
+        return together([partial(share, *span) for span in even_ranges(len(rules), n_shares)])
+
+    def covered_by(self, rules: Rules) -> Task[list[Covered]]:
+        """The rows that each rule covers, in one or more parts."""
+        return [part for parts in (yield from self.in_shares(rules, self._cover)) for part in parts]
+
+    def _cover(self, sieve: Sieve, rules: Rules) -> list[Covered]:
+        parts, rest, n_blocks = list[Covered](), rules.start, self.planes.n_blocks
+        while len(rest) > 1 or not parts:
+            room = min((len(rest) - 1) * n_blocks, BLOCKS_PER_PART + n_blocks)
+            blocks, bits = np.empty(room, np.int32), no_rows(room)
+            start = sieve.cover(rest, rules.conditions, blocks, bits)
+            parts.append(Covered(start, blocks[: start[-1]], bits[: start[-1]]))
+            rest = rest[len(start) - 1 :]
+        return parts
 
 
 def code_cases(training: TrainingSet, weights: Weights, tree: Tree, coder: Coder) -> Task[Cases]:
@@ -86,7 +108,7 @@ def code_cases(training: TrainingSet, weights: Weights, tree: Tree, coder: Coder
     columns = range(len(coder.attributes))
     yield [partial(coder.fill, planes, column, training.columns, order) for column in columns]
     weights = None if weights is None else weights[order]
-    return Cases(planes, training.labels[order], weights, tree.n_classes)
+    return Cases(planes, block_bounds(planes), training.labels[order], weights, tree.n_classes)
 
 
 def leaves_before(tree: Tree) -> NDArray[np.int64]:

@@ -3,34 +3,32 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from c45fast._kernels.covers import Covers
+from c45fast._kernels.covers import Covers, claim, rights_after
 from c45fast._kernels.estimate import Estimator
 from c45fast.rules.cases import Bits, Cases, Covered
 from c45fast.rules.ruleset import Rules
 from c45fast.rules.simplify import pessimistic_rates
 from c45fast.tasks import Task
-from c45fast.tree.tree import starts
 
 
 def put_in_order(by_class: list[Rules], cases: Cases, estimator: Estimator) -> Task[Rules]:
     """First the class that adds the fewest false positives, and in a class the most accurate."""
     if not by_class:
         return Rules.joined([])
-    words, bits, false_bits = [], [], []
+    unions = []
     for rules in by_class:
-        covered, union = (yield from cases.covered_by(rules)), ~_everything(cases)
-        np.bitwise_or.at(union, covered.words, covered.bits)
-        words.append(np.flatnonzero(union).astype(np.int32))
-        bits.append(union[words[-1]])
-        false_bits.append(bits[-1] & ~cases.of_class(int(rules.label[0]))[words[-1]])
-    start = starts(np.array([len(some) for some in words]))
-    false = Covers(start, np.concatenate(words), np.concatenate(false_bits), cases.weights)
+        unions.append(_union((yield from cases.covered_by(rules)), cases))
+    wrong = [
+        union._replace(bits=union.bits & ~cases.of_class(int(rules.label[0]))[union.blocks])
+        for union, rules in zip(unions, by_class, strict=True)
+    ]
+    false = Covers(wrong, cases.weights)
 
     free, ordered, placed = _everything(cases), [], np.zeros(len(by_class), bool)
     while not placed.all():
         best = _first_least(np.where(placed, np.inf, false.weigh(free)), cases)
         placed[best] = True
-        free[words[best]] &= ~bits[best]
+        free[unions[best].blocks] &= ~unions[best].bits
         rates = pessimistic_rates(by_class[best], estimator).round(12)
         ordered.append(by_class[best].take(rates.argsort(kind="stable")))
     return Rules.joined(ordered)
@@ -38,21 +36,24 @@ def put_in_order(by_class: list[Rules], cases: Cases, estimator: Estimator) -> T
 
 def drop_harmful(rules: Rules, cases: Cases) -> Task[tuple[Rules, int]]:
     """While dropping a rule would lower the errors, drop the worst. Also the default class."""
-    covered = yield from cases.covered_by(rules)
-    covers = Covers(*covered, cases.weights)
+    covered = Covered.joined((yield from cases.covered_by(rules)))
     own, kept = _own_bits(rules, covered, cases), np.ones(len(rules), bool)
     everything = _everything(cases)
+
+    def weigh(bits: Bits) -> NDArray[np.float64]:
+        return Covers([covered._replace(bits=bits)], cases.weights).weigh(everything)
+
     while True:
         free = everything.copy()
-        won = covers.claim(free)
+        won = claim(covered.blocks, covered.bits, free)
         default = default_class(free, cases)
-        right = Covers(covered.start, covered.words, won & own, cases.weights).weigh(everything)
-        advantage = right - covers.rights_after(won, own, cases.of_class(default))
+        otherwise = rights_after(covered.blocks, covered.bits, own, cases.of_class(default))
+        advantage = weigh(won & own) - weigh(won & otherwise)
         if advantage.min(initial=0) >= -2 * _tie(cases):
             return rules.take(np.flatnonzero(kept)), default
         worst = _first_least(advantage, cases)
-        its_words = slice(*covered.start[worst : worst + 2])
-        kept[worst], covered.bits[its_words], own[its_words] = False, 0, 0
+        its_blocks = slice(*covered.start[worst : worst + 2])
+        kept[worst], covered.bits[its_blocks], own[its_blocks] = False, 0, 0
 
 
 def default_class(uncovered: Bits, cases: Cases) -> int:
@@ -62,13 +63,22 @@ def default_class(uncovered: Bits, cases: Cases) -> int:
     return _first_least(np.where(is_best, -cases.class_weights, np.inf), cases)
 
 
+def _union(parts: list[Covered], cases: Cases) -> Covered:
+    """The rows that any of some rules covers, as one cover."""
+    free = _everything(cases)
+    for part in parts:
+        claim(part.blocks, part.bits, free)
+    blocks = np.flatnonzero((~free).any(axis=1)).astype(np.int32)
+    return Covered(np.array([0, len(blocks)], np.int64), blocks, ~free[blocks])
+
+
 def _own_bits(rules: Rules, covered: Covered, cases: Cases) -> Bits:
     """The covers, without the rows that they get wrong. A class's rules are together."""
     own = covered.bits.copy()
     labels, firsts, sizes = np.unique(rules.label, return_index=True, return_counts=True)
     for label, first, size in zip(labels, firsts, sizes, strict=True):
         span = slice(covered.start[first], covered.start[first + size])
-        own[span] &= cases.of_class(label)[covered.words[span]]
+        own[span] &= cases.of_class(label)[covered.blocks[span]]
     return own
 
 

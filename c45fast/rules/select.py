@@ -55,7 +55,7 @@ def select(rules: Rules, cases: Cases, by_condition: NDArray[np.float64]) -> Tas
     label, total = int(rules.label[0]), float(cases.class_weights.sum())
     empty = partial(
         Subset,
-        Covers(*(yield from cases.covered_by(rules)), cases.weights),
+        Covers((yield from cases.covered_by(rules)), cases.weights),
         rule_bits=rule_bits(rules, by_condition),
         theory_share=THEORY_SHARE,
         right=cases.of_class(label),

@@ -1,18 +1,18 @@
 """From a tree's leaves to rules that are as general as the cases allow."""
 
-from functools import partial
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from c45fast._kernels.estimate import Estimator
+from c45fast._kernels.sieve import Sieve
 from c45fast._kernels.simplify import simplify_rules
 from c45fast.data.schema import Schema
 from c45fast.export.conditions import Condition, Conditions
 from c45fast.rules.cases import Cases, leaves_before
 from c45fast.rules.ruleset import ConditionTable, Rules
-from c45fast.tasks import Task, together
+from c45fast.tasks import Task
 from c45fast.tree.tree import NONE, Tree, starts
 
 LIGHTEST_LEAF = 1 - 1e-6
@@ -23,12 +23,25 @@ def branch_conditions(tree: Tree, schema: Schema) -> tuple[ConditionTable, NDArr
     """The distinct conditions of a tree, and which of them leads into each node."""
     index: dict[tuple[object, ...], int] = {}
     distinct: list[Condition] = []
-    into = [NONE]
-    for condition in map(Conditions(tree, schema).into, range(1, len(tree))):
-        into.append(index.setdefault((condition.attribute.name, *condition[1:]), len(index)))
+    _, firsts, kind = np.unique(_branch_keys(tree), return_index=True, return_inverse=True)
+    places = []
+    for condition in map(Conditions(tree, schema).into, (firsts + 1).tolist()):
+        places.append(index.setdefault((condition.attribute.name, *condition[1:]), len(index)))
         if len(index) > len(distinct):
             distinct.append(condition)
-    return ConditionTable.of(distinct, schema), np.array(into, np.int32)
+    into = np.append(NONE, np.array(places, np.int32)[kind]).astype(np.int32)
+    return ConditionTable.of(distinct, schema), into
+
+
+def _branch_keys(tree: Tree) -> NDArray[np.int64]:
+    """A number for each node but the root. Nodes with one number have the same condition."""
+    nodes, tests = np.arange(1, len(tree)), tree.parent[1:]
+    n_values, is_other = np.diff(tree.value_start)[1:], tree.other_child[tests] == nodes
+    cut = np.unique(tree.threshold, return_inverse=True)[1][tests]
+    outcome = 2 * cut + (nodes - tree.child_start[tests])
+    outcome[n_values == 1] = tree.values[tree.value_start[nodes[n_values == 1]]]
+    keys = outcome * (tree.attribute.max() + 1) + tree.attribute[tests]
+    return np.where(is_other | (n_values > 1), -nodes, keys)
 
 
 def leaf_rules(tree: Tree, into: NDArray[np.int32]) -> list[Rules]:
@@ -53,15 +66,13 @@ def simplify(rules: Rules, cases: Cases, estimator: Estimator) -> Task[Rules]:
     label = int(rules.label[0])
     right = cases.of_class(label)
 
-    def shorten(first: int, last: int) -> Rules:
-        some = rules.take(np.arange(first, last))
+    def shorten(sieve: Sieve, some: Rules) -> Rules:
         stays, figures = simplify_rules(
-            cases.planes, estimator, right, cases.weights, some.start, some.conditions
+            sieve, estimator, right, cases.weights, some.start, some.conditions
         )
         return Rules(starts(stays)[some.start], some.conditions[stays], some.label, *figures.T)
 
-    calls = [partial(shorten, *share) for share in cases.shares(len(rules))]
-    short = Rules.joined((yield from together([*calls])))
+    short = Rules.joined((yield from cases.in_shares(rules, shorten)))
     short = short.take(np.flatnonzero((np.diff(short.start) > 0) & (short.cases > 0)))
     total = cases.class_weights.sum(keepdims=True)
     guessing = estimator(total, total - cases.class_weights[label]) / total

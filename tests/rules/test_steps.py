@@ -8,6 +8,7 @@ from command_line import WEATHER
 
 from c45fast import C45Classifier, read_table
 from c45fast._kernels.covers import Covers, Subset
+from c45fast._kernels.sieve import block_bounds
 from c45fast.data.encode import encode_training
 from c45fast.export.conditions import Condition
 from c45fast.learn.recipe import RELEASE_8
@@ -31,7 +32,7 @@ def cases_for(training, table):
     planes = coder.blank(len(training.labels))
     for column in range(len(coder.attributes)):
         coder.fill(planes, column, training.columns, slice(None))
-    return Cases(planes, training.labels, None, len(training.schema.classes))
+    return Cases(planes, block_bounds(planes), training.labels, None, len(training.schema.classes))
 
 
 def premises(rules, table, schema):
@@ -117,7 +118,7 @@ def test_the_bits_that_rules_save():
     line = Line("aaaabbbb")
     covered = run(line.cases.covered_by(line.rules(("a", 0, 2), ("a", 2, 4))))
     subset = Subset(
-        Covers(*covered, None),
+        Covers(covered, None),
         rule_bits=np.array([4.0, 6.0]),
         theory_share=0.5,
         right=line.cases.of_class(0),

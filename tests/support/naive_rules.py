@@ -45,7 +45,7 @@ def rates(conditions, label, cases):
     return (expected_errors(n, e) / n, e / n) if n else (1, 1)
 
 
-def simplified(conditions, label, cases):
+def simplified(conditions, label, cases, rates=rates):
     while conditions:
         pessimistic, observed = rates(conditions, label, cases)
         shorter = [conditions[:i] + conditions[i + 1 :] for i in range(len(conditions))]
@@ -57,10 +57,10 @@ def simplified(conditions, label, cases):
     return conditions
 
 
-def candidates(paths, label, cases):
+def candidates(paths, label, cases, rates=rates):
     guessing, found = rates((), label, cases)[0], {}
     for path in paths:
-        conditions = simplified(path, label, cases)
+        conditions = simplified(path, label, cases, rates)
         if conditions and rates(conditions, label, cases)[0] * TIE < guessing:
             found.setdefault(frozenset(conditions), conditions)
     return list(found.values())
