@@ -32,6 +32,7 @@ kernels = [
   'modes',
   'narrow',
   'outcomes',
+  'paths',
   'planes',
   'ranks',
   'route',

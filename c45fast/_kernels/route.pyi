@@ -3,18 +3,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-STOP: int
-COMPARE: int
-JUMP: int
-CAREFUL: int
+TIE: float
 STEP: np.dtype[np.void]
 
 _Columns = list[NDArray[Any]] | NDArray[Any]
 
 class Router:
-    def __init__(self, **layout: Any) -> None: ...
-    def probabilities(
-        self, columns: _Columns, out: NDArray[np.float64], start: int, stop: int
+    def __init__(self, tree: Any, inputs: Any, listed: Any, steps: Any, answers: Any) -> None: ...
+    def add_probabilities(
+        self, columns: _Columns, sums: NDArray[np.float64], start: int, stop: int
     ) -> None: ...
     def classes(self, columns: _Columns, out: NDArray[np.int64], start: int, stop: int) -> None: ...
     def both_ways(
@@ -31,3 +28,5 @@ class Router:
     def arrivals(
         self, columns: _Columns, start: int, stop: int
     ) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float64]]: ...
+
+def likeliest(probabilities: NDArray[np.float64], out: NDArray[np.int64]) -> None: ...

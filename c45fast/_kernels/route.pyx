@@ -1,155 +1,177 @@
 """Routing new rows down a fitted tree.
 
 The rows of a block go down together, a test at a time, so that no step waits on the one before
-it and none depends on a branch being guessed.
+it and none depends on a branch being guessed. A row that is divided goes on as several parts.
 """
 
 cimport cython
-from cpython.buffer cimport PyBUF_STRIDES, PyBuffer_Release, PyObject_GetBuffer
-from libc.math cimport NAN, isnan
-from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.math cimport isnan
+from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t, uint64_t
 from libc.stdlib cimport free
-from libc.string cimport memcpy, memset
+from libc.string cimport memcpy
 
-from .memory cimport Arena, reserve
-from .vector cimport Step, advance
+from .inputs cimport Input, convert_any, describe, prefetch_cells, readable
+from .memory cimport Arena, address, reserve
+from .vector cimport prefetch
 
 import numpy as np
+
+
+cdef extern from "route.h" nogil:
+    enum: PASS "C45_PASS"
+
+    ctypedef struct Step "c45_route_step":
+        double threshold
+        int32_t next
+        uint16_t column, last
+
+    ctypedef struct Parts "c45_parts":
+        uint64_t* places
+        double* shares
+        int64_t n, room
+
+    # Take one step with the moving parts from `first` on, at most PASS of them. Those that cannot
+    # go on are added to `ended`, with their node for a step, or to `stuck`.
+    void take_steps "c45_pass"(
+        const Step* steps, const double* values, int64_t stride, int64_t first, Parts* moving,
+        Parts* ended, Parts* stuck)
+
 
 cdef enum:
     BLOCK = 512
     CELLS_PER_BLOCK = 65536
 
-# How a step finds the next node. vector.h has the same numbers.
-cpdef enum:
-    STOP
-    COMPARE  # `next`, or the node after it if the value is above the threshold
-    JUMP  # jumps[next + value]
-    CAREFUL  # search the node's listed values, weigh a soft threshold, or read a rare column
-
-ctypedef fused number_t:
-    int8_t
-    int16_t
-    int32_t
-    int64_t
-    uint8_t
-    float
-    double
+cdef double tie = 1e-9
+TIE = tie  # the first class within this of the likeliest is predicted
+STEP = np.dtype([("threshold", "f8"), ("next", "i4"), ("column", "u2"), ("last", "u2")])
 
 
-cdef struct Input:
-    const char* cells
-    Py_ssize_t stride
-    char kind  # f, i or u
-    int size
-    bint is_categorical
-
-
-# A part of a row on its way. Its place is `node << 32 | row within the block`.
-cdef struct Fragment:
-    double share
-    uint64_t place
-
-
-STEP = np.dtype([("threshold", "f8"), ("next", "i4"), ("column_and_kind", "u4")])
-
-
+@cython.final
 cdef class Router:
-    """A tree laid out for routing; c45fast.tree.predict says what each array holds."""
+    """Sends rows down a tree, which c45fast.tree.layout has laid out."""
 
     cdef Arena arena
     cdef const Step* steps
-    cdef const int32_t[::1] jumps, listed_value, listed_child, other_child, missing_child
+    cdef const int32_t[::1] node_of_step, listed_value, listed_child, other_child, missing_child
     cdef const int32_t[::1] input_of, mix_class, majority
     cdef const int64_t[::1] child_start, listed_start, mix_start
-    cdef const double[::1] share_of_parent, mix_probability, floor_probability
-    cdef const double[::1] soft_low, soft_high
-    cdef bint is_soft
+    cdef const double[::1] share_of_parent, threshold, soft_low, soft_high
+    cdef const double[::1] probability, floor_probability
+    cdef bint is_soft, is_dense
     cdef list attributes, is_categorical
     cdef int32_t n_classes, n_fetched
 
-    def __init__(
-        self, *, steps, input_of, jumps, listed_start, listed_value, listed_child, other_child,
-        missing_child, child_start, share_of_parent, mix_start, mix_class, mix_probability,
-        floor_probability, majority, attributes, is_categorical, n_fetched, n_classes,
-        soft_low, soft_high,
-    ):
-        self.arena = Arena()
-        self.steps = <Step*>self.arena.hold(steps, sizeof(Step))
-        self.jumps, self.listed_start, self.listed_value = jumps, listed_start, listed_value
-        self.listed_child, self.other_child = listed_child, other_child
-        self.missing_child, self.child_start = missing_child, child_start
-        self.share_of_parent, self.mix_start, self.mix_class = share_of_parent, mix_start, mix_class
-        self.mix_probability, self.floor_probability = mix_probability, floor_probability
-        self.majority, self.attributes, self.is_categorical = majority, attributes, is_categorical
-        self.n_classes, self.n_fetched = n_classes, n_fetched
-        self.input_of, self.soft_low, self.soft_high = input_of, soft_low, soft_high
-        self.is_soft = soft_low is not None
+    def __init__(self, tree, inputs, listed, steps, answers):
+        self.arena, self.n_classes = Arena(), tree.n_classes
+        self.attributes, self.is_categorical, self.n_fetched, self.input_of = inputs
+        self.listed_start, self.listed_value, self.listed_child = listed
+        self.steps = <Step*>self.arena.hold(steps.records, sizeof(Step))
+        self.node_of_step = steps.node
+        self.is_dense, self.probability, self.floor_probability = answers
+        self.child_start, self.share_of_parent = tree.child_start, tree.share_of_parent
+        self.other_child, self.missing_child = tree.other_child, tree.missing_child
+        self.threshold, self.soft_low, self.soft_high = (
+            tree.threshold, tree.soft_low, tree.soft_high)
+        self.is_soft = tree.soft_low is not None
+        self.mix_start, self.mix_class = tree.mix_start, tree.mix_class
+        self.majority = tree.majority
 
-    def probabilities(self, columns, double[:, ::1] out, Py_ssize_t start, Py_ssize_t stop):
-        """Write the class probabilities of some rows."""
+    def add_probabilities(self, columns, double[:, ::1] sums, Py_ssize_t start, Py_ssize_t stop):
+        """Add the class probabilities of some rows to their rows of `sums`."""
         cdef Journey journey = Journey(self, columns, stop - start)
         with nogil:
             while start < stop:
                 journey.begin(start, stop)
-                memset(&out[start, 0], 0, journey.n_rows * self.n_classes * sizeof(double))
                 while journey.move_on():
-                    journey.add_answers(&out[start, 0])
+                    self.add_answers(&journey.ended, &sums[start, 0])
                 start += journey.block
 
     def classes(self, columns, int64_t[::1] out, Py_ssize_t start, Py_ssize_t stop):
         """Write the likeliest class of some rows."""
         cdef Journey journey = Journey(self, columns, stop - start)
-        cdef double* sums = <double*>journey.arena.zeros(
-            journey.block * self.n_classes, sizeof(double))
         with nogil:
             while start < stop:
                 journey.begin(start, stop)
-                journey.classify(&out[start], sums)
+                journey.classify(&out[start])
                 start += journey.block
 
     def both_ways(
         self, const int64_t[::1] rows, const int64_t[::1] tests, const int64_t[::1] ends,
         int64_t[:, ::1] classes, columns, double[::1] values, Py_ssize_t start, Py_ssize_t stop,
     ):
-        """For some rows, each at a numeric test, write its value and what each branch answers.
+        """For some rows, each at a numeric test, write its value and what the branches answer.
 
-        A row skips its own branch if `ends` has the node that it leads to, and not -1.
+        A row's own branch is the first. It skips to its node in `ends`, unless that is -1.
         """
         cdef Journey journey = Journey(self, columns, stop - start)
-        cdef double* sums = <double*>journey.arena.zeros(
-            journey.block * self.n_classes, sizeof(double))
-        cdef const Step* step
-        cdef Py_ssize_t i, side, node
+        cdef Py_ssize_t i, is_above, is_other, test, node
         with nogil:
             while start < stop:
                 journey.load(start, stop, &rows[start])
                 for i in range(journey.n_rows):
                     values[start + i] = journey.value_at(tests[start + i], i)
-                for side in range(2):
+                for is_other in range(2):
                     for i in range(journey.n_rows):
-                        step, node = &self.steps[tests[start + i]], ends[start + i]
-                        if node < 0 or side != (values[start + i] > step.threshold):
-                            node = step.next + side
-                        journey.wait(Fragment(1, i), node, 1)
-                    journey.classify(&classes[side, start], sums)
+                        test, node = tests[start + i], ends[start + i]
+                        if is_other or node < 0:
+                            is_above = values[start + i] > self.threshold[test]
+                            node = self.child_start[test] + (is_above ^ is_other)
+                        add(&journey.moving, node, i, 1)
+                    journey.classify(&classes[is_other, start])
                 start += journey.block
 
     def arrivals(self, columns, Py_ssize_t start, Py_ssize_t stop):
-        """The rows, the nodes that answer for them and those nodes' shares, in no set order."""
+        """In no set order: the rows, less `start`; the nodes that answer; and their shares."""
         cdef Journey journey = Journey(self, columns, stop - start)
-        fragment = np.dtype([("share", "f8"), ("place", "i8")])
-        found, offsets, sizes = bytearray(), [], []
-        while start < stop:
-            journey.begin(start, stop)
-            while journey.move_on():
-                found += (<char*>journey.arrived)[:journey.n_arrived * sizeof(Fragment)]
-                offsets.append(start)
-                sizes.append(journey.n_arrived)
-            start += journey.block
-        parts = np.frombuffer(found, fragment)
-        first_rows = np.array(offsets, np.int64).repeat(np.array(sizes, np.int64))
-        return first_rows + (parts["place"] & 0xffff), parts["place"] >> 32, parts["share"].copy()
+        cdef Parts* ended = &journey.ended
+        cdef Py_ssize_t i, earlier, first = start
+        with nogil:
+            while first < stop:
+                journey.begin(first, stop)
+                earlier = ended.n
+                while journey.move_on():
+                    pass
+                for i in range(earlier, ended.n):
+                    ended.places[i] += first - start
+                first += journey.block
+        places, shares = np.empty(ended.n, np.int64), np.empty(ended.n)
+        memcpy(address(places, 8), ended.places, 8 * ended.n)
+        memcpy(address(shares, 8), ended.shares, 8 * ended.n)
+        return places & 0xffffffff, places >> 32, shares
+
+    cdef void add_answers(self, Parts* ended, double* sums) noexcept nogil:
+        """Add what the nodes answer for some parts to their rows' sums, and drop the parts."""
+        cdef Py_ssize_t i, j, node, k = self.n_classes
+        cdef const double* probability = &self.probability[0]
+        cdef double* row
+        cdef double share
+        for i in range(ended.n if self.is_dense else 0):
+            prefetch(probability + step_of(ended, i) * k)
+            prefetch(probability + step_of(ended, i) * k + k - 1)
+        for i in range(ended.n):
+            node, row, share = step_of(ended, i), sums + row_of(ended, i) * k, ended.shares[i]
+            if self.is_dense:
+                for j in range(k):
+                    row[j] += share * probability[node * k + j]
+                continue
+            for j in range(self.mix_start[node], self.mix_start[node + 1]):
+                row[self.mix_class[j]] += share * probability[j]
+            for j in range(k if self.floor_probability.shape[0] else 0):
+                row[j] += share * self.floor_probability[node]
+        ended.n = 0
+
+    cdef inline int32_t search(self, int32_t node, int32_t value) noexcept nogil:
+        cdef int64_t middle, low = self.listed_start[node]
+        cdef int64_t high = self.listed_start[node + 1]
+        while high - low > 1:
+            middle = (low + high) // 2
+            if self.listed_value[middle] <= value:
+                low = middle
+            else:
+                high = middle
+        if low < high and self.listed_value[low] == value:
+            return self.listed_child[low]
+        return self.other_child[node]
 
 
 @cython.final
@@ -160,20 +182,20 @@ cdef class Journey:
     cdef Arena arena
     cdef Input* inputs
     cdef double* values  # the block's cells: a stretch of `stride` for each fetched input
+    cdef double* sums  # the class probabilities of its divided rows; zeros between blocks
     cdef const int64_t* rows  # the block's rows, unless they are those from `first_row` on
     cdef Py_ssize_t first_row
-    cdef Py_ssize_t n_inputs, block, stride, n_rows, n_waiting, room, n_arrived
-    cdef Fragment* waiting
-    cdef Fragment[BLOCK] moving, arrived
-    cdef uint64_t[BLOCK + 8] before, after, halted
+    cdef Py_ssize_t block, stride, n_rows
+    cdef Py_ssize_t n_to_prefetch  # of the fetched inputs, for the next block
+    cdef Parts moving, ended, stuck
 
     def __cinit__(self, Router router, columns, Py_ssize_t n_rows):
         cdef Py_ssize_t i, between_columns = 0
         cdef Input column
         cdef bint is_matrix = not isinstance(columns, list)
-        self.router, self.arena, self.n_inputs = router, Arena(), len(router.attributes)
-        self.inputs = <Input*>self.arena.empty(self.n_inputs, sizeof(Input))
-        for i in range(self.n_inputs):
+        self.router, self.arena = router, Arena()
+        self.inputs = <Input*>self.arena.empty(len(router.attributes), sizeof(Input))
+        for i in range(len(router.attributes)):
             if i == 0 or not is_matrix:
                 array = readable(columns if is_matrix else columns[router.attributes[i]])
                 self.arena.blocks.append(array)
@@ -185,20 +207,26 @@ cdef class Journey:
         widest = max(router.n_fetched, router.n_classes)
         self.block = min(n_rows, BLOCK, max(CELLS_PER_BLOCK // widest, 32))
         self.stride = self.block + 8  # a power of two would crowd a few sets of the cache
-        self.values = <double*>self.arena.zeros(
-            (router.n_fetched + 1) * self.stride, sizeof(double))
-        self.room = 2 * BLOCK
-        reserve(<void**>&self.waiting, self.room, sizeof(Fragment))
+        self.values = <double*>self.arena.empty(
+            max(router.n_fetched, 1) * self.stride, sizeof(double))  # an end reads the first
+        self.sums = <double*>self.arena.zeros(self.block * router.n_classes, sizeof(double))
+        make_room(&self.moving, self.block)
+        make_room(&self.ended, self.block)
 
     def __dealloc__(self):
-        free(self.waiting)
+        release(&self.moving)
+        release(&self.ended)
+        release(&self.stuck)
 
     cdef void begin(self, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
-        cdef Py_ssize_t i
+        """Fetch a block, and put its rows at the root."""
+        cdef Parts moving = self.moving
+        cdef Py_ssize_t row
         self.load(start, stop, NULL)
-        self.n_waiting = self.n_rows
-        for i in range(self.n_rows):
-            self.waiting[i] = Fragment(1, i)
+        for row in range(self.n_rows):
+            add(&moving, 0, row, 1)
+        self.moving = moving
+        self.n_to_prefetch = self.router.n_fetched if start + 2 * self.block <= stop else 0
 
     cdef void load(self, Py_ssize_t start, Py_ssize_t stop, const int64_t* rows) noexcept nogil:
         """Fetch a block's cells: those from row `start` on, unless `rows` lists others."""
@@ -217,122 +245,122 @@ cdef class Journey:
         convert_any(&self.inputs[column], row, NULL, 1, &value)
         return value
 
-    cdef int classify(self, int64_t* classes, double* sums) except -1 nogil:
-        """Take the waiting rows to their likeliest classes. `sums` is zeros, before and after."""
-        cdef Py_ssize_t row
-        cdef int32_t n_classes = self.router.n_classes
+    cdef int classify(self, int64_t* classes) except -1 nogil:
+        """Take the moving rows to their likeliest classes."""
+        cdef Py_ssize_t c, i, row, n_divided = 0, k = self.router.n_classes
+        cdef int32_t[BLOCK] divided
         for row in range(self.n_rows):
             classes[row] = -1
         while self.move_on():
             self.settle_whole_rows(classes)
-            self.add_answers(sums)
+            self.router.add_answers(&self.ended, self.sums)
         for row in range(self.n_rows):
-            if classes[row] < 0:
-                classes[row] = take_likeliest(sums + row * n_classes, n_classes)
+            divided[n_divided] = row
+            n_divided += classes[row] < 0
+        for i in range(n_divided):
+            classes[divided[i]] = first_likeliest(self.sums + divided[i] * k, k)
+            for c in range(k):
+                self.sums[divided[i] * k + c] = 0
         return 0
-
-    cdef int move_on(self) except -1 nogil:
-        """Move some waiting fragments as far as they go whole. False when none was left."""
-        cdef Py_ssize_t i, n = min(self.n_waiting, BLOCK), n_moving = n
-        cdef uint64_t* before = self.before
-        cdef uint64_t* after = self.after
-        cdef const Step* steps = self.router.steps
-        cdef Fragment fragment
-        self.n_waiting -= n
-        memcpy(self.moving, self.waiting + self.n_waiting, n * sizeof(Fragment))
-        for i in range(n):
-            before[i] = self.moving[i].place | i << 16
-        while n_moving > 0:
-            n_moving = advance(
-                steps, &self.router.jumps[0], self.values, self.stride, before, n_moving, after,
-                self.halted + (n - n_moving))
-            before, after = after, before
-        self.n_arrived = 0
-        for i in range(n):
-            fragment.share = self.moving[self.halted[i] >> 16 & 0xffff].share
-            fragment.place = self.halted[i] & ~<uint64_t>0xffff0000u
-            if steps[node_of(fragment)].column_and_kind & 3 == STOP:
-                self.arrive(fragment)
-            else:
-                self.take_slow_step(fragment)
-        return n > 0
-
-    cdef inline void arrive(self, Fragment fragment) noexcept nogil:
-        self.arrived[self.n_arrived] = fragment
-        self.n_arrived += 1
-
-    cdef inline int wait(self, Fragment fragment, uint64_t node, double share) except -1 nogil:
-        if self.n_waiting == self.room:
-            self.room *= 2
-            reserve(<void**>&self.waiting, self.room, sizeof(Fragment))
-        share *= fragment.share
-        self.waiting[self.n_waiting] = Fragment(share, node << 32 | row_of(fragment))
-        self.n_waiting += 1
-        return 0
-
-    cdef inline int take_slow_step(self, Fragment fragment) except -1 nogil:
-        """Pass a test whose value is missing, has no branch, or needs care."""
-        cdef int32_t child, node = node_of(fragment)
-        cdef const Step* step = &self.router.steps[node]
-        cdef double left, value = self.value_at(node, row_of(fragment))
-        if isnan(value):
-            if self.router.missing_child[node] >= 0:
-                return self.wait(fragment, self.router.missing_child[node], 1)
-            for child in range(self.router.child_start[node], self.router.child_start[node + 1]):
-                self.wait(fragment, child, self.router.share_of_parent[child])
-            return 0
-        if not self.inputs[self.router.input_of[node]].is_categorical:
-            if not self.router.is_soft:
-                return self.wait(fragment, step.next + (value > step.threshold), 1)
-            left = soft_share(
-                value, self.router.soft_low[node], step.threshold, self.router.soft_high[node])
-            if left > 0:
-                self.wait(fragment, step.next, left)
-            return self.wait(fragment, step.next + 1, 1 - left) if left < 1 else 0
-        child = self.search(node, <int32_t>value)
-        if child >= 0:
-            return self.wait(fragment, child, 1)
-        self.arrive(fragment)
-        return 0
-
-    cdef inline int32_t search(self, int32_t node, int32_t value) noexcept nogil:
-        cdef int64_t middle, low = self.router.listed_start[node]
-        cdef int64_t high = self.router.listed_start[node + 1]
-        while high - low > 1:
-            middle = (low + high) // 2
-            if self.router.listed_value[middle] <= value:
-                low = middle
-            else:
-                high = middle
-        if low < high and self.router.listed_value[low] == value:
-            return self.router.listed_child[low]
-        return self.router.other_child[node]
 
     cdef void settle_whole_rows(self, int64_t* classes) noexcept nogil:
-        """Answer for the rows that arrived undivided, and drop them."""
-        cdef Py_ssize_t i, n = self.n_arrived
-        self.n_arrived = 0
-        for i in range(n):
-            if self.arrived[i].share == 1:
-                classes[row_of(self.arrived[i])] = self.router.majority[node_of(self.arrived[i])]
-            else:
-                self.arrive(self.arrived[i])
+        """Answer for the rows that ended undivided, and drop them."""
+        cdef Parts ended = self.ended
+        cdef const int32_t* majority = &self.router.majority[0]
+        cdef Py_ssize_t i, n = 0
+        cdef int64_t is_part
+        for i in range(ended.n):
+            is_part = ended.shares[i] != 1
+            classes[row_of(&ended, i)] &= majority[step_of(&ended, i)] | -is_part
+            ended.places[n], ended.shares[n] = ended.places[i], ended.shares[i]
+            n += is_part
+        self.ended.n = n
 
-    cdef void add_answers(self, double* probabilities) noexcept nogil:
-        cdef Py_ssize_t i, j, n_classes = self.router.n_classes
-        cdef const int64_t* mix_start = &self.router.mix_start[0]
-        cdef const int32_t* mix_class = &self.router.mix_class[0]
-        cdef const double* mix_probability = &self.router.mix_probability[0]
-        cdef Fragment fragment
-        cdef double* row
-        for i in range(self.n_arrived):
-            fragment = self.arrived[i]
-            row = probabilities + row_of(fragment) * n_classes
-            for j in range(mix_start[node_of(fragment)], mix_start[node_of(fragment) + 1]):
-                row[mix_class[j]] += fragment.share * mix_probability[j]
-            if self.router.floor_probability.shape[0] > 0:
-                for j in range(n_classes):
-                    row[j] += fragment.share * self.router.floor_probability[node_of(fragment)]
+    cdef int move_on(self) except -1 nogil:
+        """Move parts, the newest first, until many more have ended. False when none was left."""
+        cdef Py_ssize_t n, earlier = self.ended.n
+        while self.moving.n > 0 and self.ended.n < earlier + PASS:
+            n = min(self.moving.n, PASS)
+            make_room(&self.ended, n)
+            make_room(&self.stuck, n)
+            take_steps(
+                self.router.steps, self.values, self.stride, self.moving.n - n, &self.moving,
+                &self.ended, &self.stuck)
+            self.take_slow_steps()
+            if self.n_to_prefetch > 0:  # a column a step, so that memory works meanwhile
+                self.n_to_prefetch -= 1
+                prefetch_cells(
+                    &self.inputs[self.n_to_prefetch], self.first_row + self.block, self.block)
+        return self.ended.n > earlier
+
+    cdef int take_slow_steps(self) except -1 nogil:
+        """Pass the tests whose value is missing, or that need care."""
+        cdef Parts stuck = self.stuck
+        cdef Py_ssize_t i
+        cdef int32_t[PASS] nodes
+        cdef double[PASS] values
+        for i in range(stuck.n):  # apart from the loop that branches, so that cache misses overlap
+            nodes[i] = self.router.node_of_step[step_of(&stuck, i)]
+            values[i] = self.value_at(nodes[i], row_of(&stuck, i))
+            prefetch(&self.router.child_start[nodes[i]])
+        for i in range(stuck.n):
+            if isnan(values[i]):
+                self.pass_missing(nodes[i], row_of(&stuck, i), stuck.shares[i])
+            else:
+                self.pass_known(nodes[i], row_of(&stuck, i), stuck.shares[i], values[i])
+        self.stuck.n = 0
+        return 0
+
+    cdef inline int pass_missing(self, int32_t node, uint32_t row, double share) except -1 nogil:
+        cdef int64_t child, first = self.router.child_start[node]
+        cdef int64_t stop = self.router.child_start[node + 1]
+        make_room(&self.moving, stop - first)
+        if self.router.missing_child[node] >= 0:
+            add(&self.moving, self.router.missing_child[node], row, share)
+            return 0
+        for child in range(first, stop):
+            add(&self.moving, child, row, share * self.router.share_of_parent[child])
+        return 0
+
+    cdef inline int pass_known(
+        self, int32_t node, uint32_t row, double share, double value
+    ) except -1 nogil:
+        cdef int64_t child = self.router.child_start[node]
+        cdef double left, threshold = self.router.threshold[node]
+        make_room(&self.moving, 2)
+        if self.inputs[self.router.input_of[node]].is_categorical:
+            child = self.router.search(node, <int32_t>value)
+            add(&self.moving if child >= 0 else &self.ended, max(child, node), row, share)
+        elif not self.router.is_soft:
+            add(&self.moving, child + (value > threshold), row, share)
+        else:
+            left = soft_share(
+                value, self.router.soft_low[node], threshold, self.router.soft_high[node])
+            if left > 0:
+                add(&self.moving, child, row, share * left)
+            if left < 1:
+                add(&self.moving, child + 1, row, share * (1 - left))
+        return 0
+
+
+def likeliest(const double[:, ::1] probabilities, int64_t[::1] out):
+    """Write the likeliest class of each row of probabilities."""
+    cdef Py_ssize_t row
+    with nogil:
+        for row in range(out.shape[0]):
+            out[row] = first_likeliest(&probabilities[row, 0], probabilities.shape[1])
+
+
+cdef inline int32_t first_likeliest(const double* probabilities, int32_t n) noexcept nogil:
+    cdef double most = 0
+    cdef int32_t c, first = 0
+    cdef bint is_short = True
+    for c in range(n):
+        most = max(most, probabilities[c])
+    for c in range(n):
+        is_short &= probabilities[c] < most - tie
+        first += is_short
+    return first
 
 
 cdef inline double soft_share(
@@ -345,77 +373,27 @@ cdef inline double soft_share(
     return 0.5 * (high - value) / (high - threshold) if value < high else 0
 
 
-cdef inline Py_ssize_t row_of(Fragment fragment) noexcept nogil:
-    return <uint32_t>fragment.place
+cdef inline Py_ssize_t row_of(const Parts* parts, Py_ssize_t i) noexcept nogil:
+    return <uint32_t>parts.places[i]
 
 
-cdef inline Py_ssize_t node_of(Fragment fragment) noexcept nogil:
-    return fragment.place >> 32
+cdef inline Py_ssize_t step_of(const Parts* parts, Py_ssize_t i) noexcept nogil:
+    return parts.places[i] >> 32
 
 
-cdef inline int32_t take_likeliest(double* probabilities, int32_t n) noexcept nogil:
-    """The first class within 1e-9 of the likeliest. Leaves the probabilities zeroed."""
-    cdef double most = 0
-    cdef int32_t c, first = 0
-    for c in range(n):
-        most = max(most, probabilities[c])
-    for c in range(n - 1, -1, -1):
-        first = c if probabilities[c] >= most - 1e-9 else first
-        probabilities[c] = 0
-    return first
+cdef inline void add(Parts* parts, uint64_t step, uint32_t row, double share) noexcept nogil:
+    cdef int64_t n = parts.n
+    parts.places[n], parts.shares[n], parts.n = step << 32 | row, share, n + 1
 
 
-cdef object readable(array):
-    """The array itself, unless its cells are of a rare type or lie at odd addresses."""
-    dtype = array.dtype
-    if dtype.char in "bBhilqfd" and dtype.isnative and array.flags.aligned:
-        return array
-    return array.astype(np.float64)
+cdef inline int make_room(Parts* parts, Py_ssize_t more) except -1 nogil:
+    if parts.n + more > parts.room:
+        parts.room = 2 * (parts.n + more)
+        reserve(<void**>&parts.places, parts.room + 8, sizeof(uint64_t))
+        reserve(<void**>&parts.shares, parts.room + 8, sizeof(double))
+    return 0
 
 
-cdef Input describe(array) except *:
-    """An array's cells, along its last axis."""
-    cdef Py_buffer view
-    PyObject_GetBuffer(array, &view, PyBUF_STRIDES)
-    cdef Input column = Input(<char*>view.buf, view.strides[view.ndim - 1], 0, view.itemsize, False)
-    PyBuffer_Release(&view)
-    column.kind = ord(array.dtype.kind)
-    return column
-
-
-cdef inline void convert(
-    const Input* column, const number_t* cells, const int64_t* rows, Py_ssize_t n, double* out
-) noexcept nogil:
-    cdef Py_ssize_t i, stride = column.stride
-    if rows != NULL:
-        for i in range(n):
-            out[i] = (<const number_t*>(<const char*>cells + rows[i] * stride))[0]
-    elif stride == sizeof(number_t):
-        for i in range(n):
-            out[i] = cells[i]
-    else:
-        for i in range(n):
-            out[i] = (<const number_t*>(<const char*>cells + i * stride))[0]
-    if column.is_categorical:
-        for i in range(n):
-            out[i] = NAN if out[i] < 0 else out[i]
-
-
-cdef void convert_any(
-    const Input* column, Py_ssize_t start, const int64_t* rows, Py_ssize_t n, double* out
-) noexcept nogil:
-    cdef const char* cells = column.cells + start * column.stride
-    if column.kind == b"f" and column.size == 8:
-        convert(column, <double*>cells, rows, n, out)
-    elif column.kind == b"f":
-        convert(column, <float*>cells, rows, n, out)
-    elif column.size == 8:
-        convert(column, <int64_t*>cells, rows, n, out)
-    elif column.size == 4:
-        convert(column, <int32_t*>cells, rows, n, out)
-    elif column.size == 2:
-        convert(column, <int16_t*>cells, rows, n, out)
-    elif column.kind == b"i":
-        convert(column, <int8_t*>cells, rows, n, out)
-    else:
-        convert(column, <uint8_t*>cells, rows, n, out)
+cdef inline void release(Parts* parts) noexcept nogil:
+    free(parts.places)
+    free(parts.shares)

@@ -15,6 +15,7 @@ from c45fast.errors import OptionError
 from c45fast.export.conditions import printable
 from c45fast.options import Options
 from c45fast.tree.payoffs import Choices, Payoffs, amount_text
+from c45fast.tree.predict import count_rows, some_rows
 
 _MOST_SHOWN = 30
 
@@ -76,9 +77,7 @@ class Deciding(ABC):
     def decide_encoded(self, columns: Columns) -> Choices:
         """The best decisions and their values, for columns that are already encoded."""
         best = self._require_payoffs().best_in_pieces
-        if isinstance(columns, list):
-            return best(len(columns[0]), lambda r: self.weigh_encoded([c[r] for c in columns]))
-        return best(columns.shape[1], lambda rows: self.weigh_encoded(columns[:, rows]))
+        return best(count_rows(columns), lambda rows: self.weigh_encoded(some_rows(columns, rows)))
 
     def _with_matrix_shown(self, text: str) -> str:
         """The text of a model that has no leaves to show decisions at, and then any matrix."""

@@ -44,7 +44,7 @@ class Case:
         """The highest test with no answer is truly reached, since all those above it have one."""
         predictor = Predictor(tree, self._schema)
         while True:
-            reached = np.sort(paths(tree, predictor.arrivals(self.row)).indices)
+            reached = paths(tree, predictor, self.row).indices
             tested = tree.attribute[reached].tolist()
             needed = next((a for a in tested if a >= 0 and a not in self._answered), None)
             if needed is None:

@@ -29,8 +29,8 @@ from c45fast.learn.weights import Weights
 from c45fast.options import Options, SingleTreeOptions, TreeOptions
 from c45fast.tree.file import State
 from c45fast.tree.importance import importances
-from c45fast.tree.paths import heaviest, paths
-from c45fast.tree.predict import Arrivals, Predictor
+from c45fast.tree.paths import paths
+from c45fast.tree.predict import Predictor
 from c45fast.tree.state import from_state, to_state, tree_from_state
 from c45fast.tree.tree import Tree
 
@@ -96,19 +96,21 @@ class TreeClassifier(Classifier[TreeModel], Pictured):
 
     def apply(self, X: Any) -> NDArray[np.int64]:
         """The node at which each row ends; if missing values divide it, where most of it does."""
-        return heaviest(self._arrivals(X))
+        return self._require_fit().model.predictor.ends(self._encode(X), self.n_jobs)
 
     def decision_path(self, X: Any) -> Any:
         """A sparse matrix of rows by nodes, with a 1 wherever any share of a row passes.
 
         It is a `scipy.sparse.csr_matrix` or, without SciPy, a `Paths` with the same layout.
         """
-        found = paths(self.tree_, self._arrivals(X))
+        model = self._require_fit().model
+        found = paths(model.tree, model.predictor, self._encode(X), self.n_jobs)
         try:
             from scipy.sparse import csr_matrix
         except ImportError:
             return found
-        return csr_matrix((np.ones_like(found.indices), found.indices, found.indptr), found.shape)
+        ones = np.ones(len(found.indices), np.int64)
+        return csr_matrix((ones, found.indices, found.indptr), found.shape)
 
     def to_dict(self) -> dict[str, Any]:
         """The tree as plain data, ready for JSON."""
@@ -200,9 +202,6 @@ class TreeClassifier(Classifier[TreeModel], Pictured):
     def _from_state(self, state: State, schema: Schema) -> TreeModel:
         summary = from_state(Summary, state["summary"])
         return TreeModel(tree_from_state(state["tree"], schema), summary, schema)
-
-    def _arrivals(self, X: Any) -> Arrivals:
-        return self._require_fit().model.predictor.arrivals(self._encode(X))
 
 
 class C45Classifier(SingleTreeOptions, TreeClassifier):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from c45fast._kernels.store import WEIGHT_TOLERANCE
 from c45fast.errors import OptionError
 from c45fast.learn.cases import Cases, stratified_folds
-from c45fast.tree.predict import Predictor, some_rows
+from c45fast.tree.predict import Predictor, pieces, some_rows
 from c45fast.tree.tree import NONE, Tree, starts
 
 ROWS_AT_ONCE = 2**16  # a row with gaps may reach thousands of leaves
@@ -42,8 +42,8 @@ def _weight_right(
     # In order of class and then depth first, what a node gets right is one run of arrivals.
     place, size = _depth_first(tree)
     run_start = tree.majority.astype(np.int64) * len(tree) + place
-    for piece in np.split(rows, range(ROWS_AT_ONCE, len(rows), ROWS_AT_ONCE)):
-        row, node, share = predictor.arrivals(some_rows(cases.columns, piece))
+    for piece in (rows[run] for run in pieces(len(rows), ROWS_AT_ONCE)):
+        row, node, share = predictor.arrivals(some_rows(cases.columns, piece), cases.n_jobs)
         labels, weight = cases.labels[piece][row].astype(np.int64), weights[piece][row] * share
         ending += np.bincount(node, weight * (labels == tree.majority[node]), len(tree))
         keys = labels * len(tree) + place[node]

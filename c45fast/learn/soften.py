@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ from c45fast.tree.tree import NONE, Tree
 
 Numbers = NDArray[np.float64]
 Nodes = NDArray[np.int64]
+Flags = NDArray[np.bool_]
 
 
 def soften(tree: Tree, cases: Cases) -> Tree:
@@ -21,15 +23,15 @@ def soften(tree: Tree, cases: Cases) -> Tree:
     is_numeric = np.array([not a.is_categorical for a in cases.schema.attributes] + [False])
     has_threshold = is_numeric[tree.attribute]
     low, high = tree.threshold.copy(), tree.threshold.copy()
-    arrivals, end = predictor.arrivals(cases.columns), np.full(len(cases), NONE)
-    undivided = _take(arrivals, arrivals.share == 1)
+    arrivals, end = predictor.arrivals(cases.columns, cases.n_jobs), np.full(len(cases), NONE)
+    undivided = arrivals.take(np.flatnonzero(arrivals.share == 1))
     end[undivided.row] = undivided.node
     for level, visits in _visits(tree, arrivals):
-        row, node, share = _take(visits, has_threshold[visits.node])
-        value, answers = predictor.both_ways(cases.columns, row, node, end[row], cases.n_jobs)
-        weight, labels = weights[row] * share * ~np.isnan(value), cases.labels[row]
-        left, right = weight * (answers[:, 0] != labels), weight * (answers[:, 1] != labels)
-        bounds = _bounds(tree.threshold[level], node - level.start, value, weight, left, right)
+        row, node, share = visits.take(np.flatnonzero(has_threshold.take(visits.node)))
+        value, answers = predictor.both_ways(cases.columns, row, node, end.take(row), cases.n_jobs)
+        weight, wrong = weights.take(row) * share, answers != cases.labels.take(row)
+        weight[np.isnan(value)] = 0
+        bounds = _bounds(tree.threshold[level], node - level.start, value, weight, *wrong)
         low[level], high[level] = bounds
     with np.errstate(over="ignore", invalid="ignore"):
         is_hard = ~np.isfinite(high - low)  # nothing falls linearly over an endless range
@@ -38,23 +40,24 @@ def soften(tree: Tree, cases: Cases) -> Tree:
 
 
 def _bounds(
-    threshold: Numbers, node: Nodes, value: Numbers, weight: Numbers, left: Numbers, right: Numbers
+    threshold: Numbers, node: Nodes, value: Numbers, weight: Numbers, own: Flags, other: Flags
 ) -> tuple[Numbers, Numbers]:
-    """For the nodes of a level, given the errors that each case makes if sent left or right."""
-    goes_left = value <= threshold[node]
-    own, other = np.where(goes_left, left, right), np.where(goes_left, right, left)
-    n, errors = np.bincount(node, weight, len(threshold)), np.bincount(node, own, len(threshold))
+    """For the nodes of a level, given which cases are wrong down their own and other branches."""
+    n = np.bincount(node, weight, len(threshold))
+    errors = np.bincount(node, weight * own, len(threshold))
     margin = np.sqrt((errors + 0.5) * (n - errors + 0.5) / (n + 1))
 
     # A bound that is never reached stops at the node's furthest finite value.
     low, high, finite = threshold.copy(), threshold.copy(), np.isfinite(value)
-    at, values = node[finite], value[finite]
-    np.minimum.at(low, at, values)
-    np.maximum.at(high, at, values)
-    matters = finite & (own != other)
+    cut = threshold.take(node)
+    value = np.where(finite, value, cut)
+    np.minimum.at(low, node, value)
+    np.maximum.at(high, node, value)
+    matters, goes_left = finite & (own != other), value <= cut
     for bound, side, sign in ((low, goes_left, -1), (high, ~goes_left, 1)):
         i = np.flatnonzero(matters & side)
-        reached, limit = _first_to_reach(margin, node[i], sign * value[i], other[i] - own[i])
+        extra = weight.take(i) * (1 - 2 * own.take(i))
+        reached, limit = _first_to_reach(margin, node.take(i), sign * value.take(i), extra)
         bound[reached] = sign * limit
     return low, high
 
@@ -81,19 +84,16 @@ def _visits(tree: Tree, arrivals: Arrivals) -> Iterator[tuple[slice, Arrivals]]:
     depth = tree.depth[arrivals.node]
     order = depth.astype(np.min_scalar_type(len(tree.level_start))).argsort(kind="stable")
     ending = np.split(order, np.bincount(depth, minlength=tree.depth[-1] + 1).cumsum()[:-1])
-    visits = _take(arrivals, order[:0])
+    visits = arrivals.take(order[:0])
     for level in reversed(range(len(ending) - 1)):
-        both = zip(visits, _take(arrivals, ending[level + 1]), strict=True)
+        both = zip(visits, arrivals.take(ending[level + 1]), strict=True)
         row, child, share = Arrivals._make(map(np.concatenate, both))
         # The parts of a row join again where they were divided.
-        keys = row << 32 | tree.parent[child]
+        keys = row << 32 | tree.parent.take(child)
         order = keys.argsort(kind="stable")
-        keys = keys[order]
-        first = np.flatnonzero(np.diff(keys, prepend=-1))
-        keys = keys[first]
-        visits = Arrivals(keys >> 32, keys & 0xFFFFFFFF, np.add.reduceat(share[order], first))
+        keys = keys.take(order)
+        is_new = np.diff(keys, prepend=-1) > 0
+        joined: Any = np.bincount(is_new.cumsum(), share.take(order))[1:]
+        keys = keys[is_new]
+        visits = Arrivals(keys >> 32, keys & 0xFFFFFFFF, joined)
         yield slice(*tree.level_start[level : level + 2]), visits
-
-
-def _take(arrivals: Arrivals, which: NDArray[np.intp] | NDArray[np.bool_]) -> Arrivals:
-    return Arrivals(arrivals.row[which], arrivals.node[which], arrivals.share[which])

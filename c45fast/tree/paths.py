@@ -1,20 +1,20 @@
-"""The nodes that rows end at and pass through."""
+"""The nodes that rows pass through."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from c45fast.tree.predict import Arrivals
+from c45fast._kernels.paths import climb
+from c45fast.data.schema import Columns
+from c45fast.tree.predict import Arrivals, Predictor
 from c45fast.tree.tree import Tree, starts
-
-_NODE = 2**32 - 1  # a visit is `row << 32 | node`
 
 
 class Paths(NamedTuple):
     """A rows-by-nodes indicator in CSR form: row i visits `indices[indptr[i]:indptr[i + 1]]`."""
 
-    indices: NDArray[np.int64]
+    indices: NDArray[np.int32]
     indptr: NDArray[np.int64]
     shape: tuple[int, int]
 
@@ -25,24 +25,13 @@ class Paths(NamedTuple):
         return dense
 
 
-def heaviest(arrivals: Arrivals) -> NDArray[np.int64]:
-    """The node that takes the largest share of each row; of equals, the first."""
-    bounds = starts(np.bincount(arrivals.row))
-    most = np.maximum.reduceat(arrivals.share, bounds[:-1]).repeat(np.diff(bounds))
-    tied = np.where(arrivals.share >= most * (1 - 1e-9), arrivals.node.astype(np.int64), _NODE)
-    return np.minimum.reduceat(tied, bounds[:-1])
+def paths(tree: Tree, predictor: Predictor, columns: Columns, n_jobs: int | None = None) -> Paths:
+    """Every node that any share of each row visits, in order."""
+    parent, depth = tree.parent, tree.depth
 
+    def visit(arrivals: Arrivals) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+        return climb(parent, depth, arrivals.row, arrivals.node)
 
-def paths(tree: Tree, arrivals: Arrivals) -> Paths:
-    """Every node that any share of each row visits, found by climbing a level at a time."""
-    order = arrivals.node.argsort(kind="stable")
-    ends = (arrivals.row << 32 | arrivals.node)[order]
-    by_level = np.split(ends, arrivals.node[order].searchsorted(tree.level_start[1:-1]))
-    levels = [by_level.pop()]
-    while by_level:
-        below = levels[-1]
-        level = np.sort(np.append(by_level.pop(), below & ~_NODE | tree.parent[below & _NODE]))
-        levels.append(level[np.diff(level, prepend=-1) > 0])
-    visits = np.sort(np.concatenate(levels))
-    indptr = starts(np.bincount(visits >> 32))
-    return Paths(visits & _NODE, indptr, (len(indptr) - 1, len(tree)))
+    nodes, counts = zip(*predictor.with_arrivals(visit, columns, n_jobs), strict=True)
+    indptr = starts(np.concatenate(counts))
+    return Paths(np.concatenate(nodes), indptr, (len(indptr) - 1, len(tree)))

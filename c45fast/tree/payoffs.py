@@ -13,11 +13,13 @@ from c45fast.data.match import match_values
 from c45fast.data.options import listed, shown
 from c45fast.data.schema import Category, Schema
 from c45fast.errors import OptionError
+from c45fast.tree.predict import pieces
 from c45fast.tree.tree import Tree
 
 TIE = 1e-9  # of each amount
 LARGEST_AMOUNT = 1e100  # so that no sum overflows
 CELLS_AT_ONCE = 2**20
+CELLS_IN_CACHE = 2**15  # also too few to wake BLAS's threads, which would then spin
 
 
 class Choices(NamedTuple):
@@ -100,14 +102,21 @@ class Payoffs:
         """
         low, high = (bound @ probabilities.T for bound in self.loss_bounds)
         decision = (low <= high.min(axis=0)).argmax(axis=0)
-        return Choices(decision, np.einsum("ij,ij->i", probabilities, self.matrix[decision]) + 0.0)
+        amounts = self.matrix.take(decision, axis=0)
+        return Choices(decision, np.einsum("ij,ij->i", probabilities, amounts) + 0.0)
 
     def best_in_pieces(self, n_rows: int, weigh: Callable[[slice], NDArray[np.float64]]) -> Choices:
         """`best`, in bounded memory: `weigh` is asked for some rows' probabilities at a time."""
         choices = Choices(np.empty(n_rows, np.intp), np.empty(n_rows))
-        step = max(1, CELLS_AT_ONCE // max(self.matrix.shape))
-        for rows in (slice(start, start + step) for start in range(0, n_rows, step)):
-            choices.decision[rows], choices.value[rows] = self.best(weigh(rows))
+        width = max(self.matrix.shape)
+        for rows in pieces(n_rows, CELLS_AT_ONCE // width):
+            probabilities, decision, value = (
+                weigh(rows),
+                choices.decision[rows],
+                choices.value[rows],
+            )
+            for few in pieces(len(value), CELLS_IN_CACHE // width):
+                decision[few], value[few] = self.best(probabilities[few])
         return choices
 
     def at_nodes(self, tree: Tree, nodes: NDArray[np.integer]) -> Choices:

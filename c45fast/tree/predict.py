@@ -2,19 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from c45fast._kernels.route import CAREFUL, COMPARE, JUMP, STEP, STOP, Router
+from c45fast._kernels.route import likeliest
 from c45fast.data.schema import Columns, Schema
 from c45fast.tasks import Workers, count_threads, even_ranges, together
-from c45fast.tree.tree import NONE, TIE, Tree, starts
+from c45fast.tree.layout import lay_out
+from c45fast.tree.tree import TIE, Tree
 
-ROWS_PER_TASK = 16_384
-RARELY = 0.04  # a column that fewer of the rows need is read a cell at a time, not a block
-VOTES_AT_ONCE = 2**18
+FEWEST_TO_SHARE = 16_384
+ROWS_PER_TASK = 32_768
+VOTES_AT_ONCE = 2**22  # the more rows a tree takes in its turn, the less it is fetched from memory
+
+T = TypeVar("T")
 
 
 class Arrivals(NamedTuple):
@@ -27,53 +30,69 @@ class Arrivals(NamedTuple):
     node: NDArray[np.int64]
     share: NDArray[np.float64]
 
+    def take(self, places: NDArray[np.intp]) -> "Arrivals":
+        """Some of them."""
+        return Arrivals(self.row.take(places), self.node.take(places), self.share.take(places))
+
 
 class Predictor:
     """A tree, laid out for the routing kernel. Any number of threads may use it at once."""
 
     def __init__(self, tree: Tree, schema: Schema) -> None:
-        self._n_classes = tree.n_classes
-        reads = np.bincount(tree.attribute + 1, tree.weight / tree.weight[0])[1:]
-        tested = np.flatnonzero(np.bincount(tree.attribute + 1)[1:])
-        tested = tested[np.argsort(-reads[tested])]
-        n_fetched = np.count_nonzero(reads >= RARELY)
-        totals = tree.weight + tree.laplace * tree.n_classes
-        self._router = Router(
-            **_steps(tree, schema, tested, n_fetched),
-            other_child=tree.other_child,
-            missing_child=tree.missing_child,
-            child_start=tree.child_start,
-            share_of_parent=tree.share_of_parent,
-            mix_start=tree.mix_start,
-            mix_class=tree.mix_class,
-            mix_probability=tree.mix_weight / totals.repeat(np.diff(tree.mix_start)),
-            floor_probability=1 / totals if tree.laplace else np.empty(0),
-            soft_low=tree.soft_low,
-            soft_high=tree.soft_high,
-            majority=tree.majority,
-            attributes=tested.tolist(),
-            is_categorical=[schema.attributes[a].is_categorical for a in tested],
-            n_fetched=n_fetched,
-            n_classes=tree.n_classes,
-        )
+        self._router, self._n_classes = lay_out(tree, schema), tree.n_classes
 
     def probabilities(self, columns: Columns, n_jobs: int | None = None) -> NDArray[np.float64]:
         """Each row's probability of each class."""
-        out = np.empty((_count_rows(columns), self._n_classes))
-        _share_rows(self._router.probabilities, columns, out, n_jobs)
+        out = np.empty((count_rows(columns), self._n_classes))
+
+        def weigh(start: int, stop: int) -> None:
+            out[start:stop] = 0  # adding to np.zeros would fault twice on each page
+            self._router.add_probabilities(columns, out, start, stop)
+
+        _share_rows(weigh, len(out), n_jobs)
         return out
+
+    def add_probabilities(
+        self, columns: Columns, sums: NDArray[np.float64], n_jobs: int | None
+    ) -> None:
+        """Add `probabilities` to an array."""
+        _share_rows(partial(self._router.add_probabilities, columns, sums), len(sums), n_jobs)
 
     def classes(self, columns: Columns, n_jobs: int | None = None) -> NDArray[np.int64]:
         """The index of each row's likeliest class."""
-        out = np.empty(_count_rows(columns), np.int64)
-        _share_rows(self._router.classes, columns, out, n_jobs)
+        out = np.empty(count_rows(columns), np.int64)
+        _share_rows(partial(self._router.classes, columns, out), len(out), n_jobs)
         return out
 
-    def arrivals(self, columns: Columns) -> Arrivals:
+    def ends(self, columns: Columns, n_jobs: int | None = None) -> NDArray[np.int64]:
+        """The node that takes the largest share of each row; of equals, the first."""
+        out = np.full(count_rows(columns), np.iinfo(np.int64).max)
+
+        def find(start: int, stop: int) -> None:
+            row, node, share = self._router.arrivals(columns, start, stop)
+            most = np.zeros(stop - start)
+            np.maximum.at(most, row, share)
+            tied = share >= most.take(row) * (1 - TIE)
+            np.minimum.at(out[start:stop], row[tied], node[tied])
+
+        _share_rows(find, len(out), n_jobs)
+        return out
+
+    def arrivals(self, columns: Columns, n_jobs: int | None = None) -> Arrivals:
         """Sorted by row, and then by node."""
-        row, node, share = self._router.arrivals(columns, 0, _count_rows(columns))
-        order = (row << 32 | node).argsort()
-        return Arrivals(row[order], node[order], share[order])
+        runs = self.with_arrivals(lambda arrivals: arrivals, columns, n_jobs)
+        return Arrivals._make(map(np.concatenate, zip(*runs, strict=True)))
+
+    def with_arrivals(
+        self, use: Callable[[Arrivals], T], columns: Columns, n_jobs: int | None
+    ) -> list[T]:
+        """What a function makes of `arrivals`, a run of rows at a time."""
+
+        def find(start: int, stop: int) -> T:
+            row, node, share = self._router.arrivals(columns, start, stop)
+            return use(Arrivals(row + start, node, share).take((row << 32 | node).argsort()))
+
+        return _share_rows(find, count_rows(columns), n_jobs)
 
     def both_ways(
         self,
@@ -85,12 +104,13 @@ class Predictor:
     ) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
         """For rows that are each at a numeric test: its value, and the class down each branch.
 
+        The first row of classes is for the branch that the value takes.
         `ends` has the one node at which each row is known to end, or NONE.
         """
         values, classes = np.empty(len(rows)), np.empty((2, len(rows)), np.int64)
-        kernel = partial(self._router.both_ways, rows, tests, ends, classes)
-        _share_rows(kernel, columns, values, n_jobs)
-        return values, classes.T
+        kernel = partial(self._router.both_ways, rows, tests, ends, classes, columns, values)
+        _share_rows(kernel, len(rows), n_jobs)
+        return values, classes
 
 
 class Committee:
@@ -102,25 +122,18 @@ class Committee:
 
     def probabilities(self, columns: Columns, n_jobs: int | None = None) -> NDArray[np.float64]:
         """Each class's share of the votes."""
-        out = np.empty((_count_rows(columns), self._n_classes))
-        _share_rows(partial(self._vote, lambda shares: shares), columns, out, n_jobs)
-        return out
+        votes = self._members[0].probabilities(columns, n_jobs)
+        for member in self._members[1:]:
+            member.add_probabilities(columns, votes, n_jobs)
+        votes /= len(self._members)
+        return votes
 
     def classes(self, columns: Columns, n_jobs: int | None = None) -> NDArray[np.int64]:
         """The index of each row's likeliest class."""
-        out = np.empty(_count_rows(columns), np.int64)
-        _share_rows(partial(self._vote, _likeliest), columns, out, n_jobs)
+        out = np.empty(count_rows(columns), np.int64)
+        for rows in pieces(len(out), VOTES_AT_ONCE // self._n_classes):
+            likeliest(self.probabilities(some_rows(columns, rows), n_jobs), out[rows])
         return out
-
-    def _vote(
-        self, answer: Callable[[Any], Any], columns: Columns, out: Any, start: int, stop: int
-    ) -> None:
-        step = max(VOTES_AT_ONCE // self._n_classes, 1)
-        for first in range(start, stop, step):
-            rows = slice(first, min(first + step, stop))
-            piece = some_rows(columns, rows)
-            votes = sum(member.probabilities(piece) for member in self._members)
-            out[rows] = answer(votes / len(self._members))
 
 
 def some_rows(columns: Columns, rows: slice | NDArray[np.intp]) -> Columns:
@@ -128,62 +141,21 @@ def some_rows(columns: Columns, rows: slice | NDArray[np.intp]) -> Columns:
     return [column[rows] for column in columns] if isinstance(columns, list) else columns[:, rows]
 
 
-def _likeliest(shares: NDArray[np.float64]) -> Any:
-    return (shares >= shares.max(axis=1, keepdims=True) - TIE).argmax(axis=1)
+def pieces(n_rows: int, size: int) -> list[slice]:
+    """Runs of this many rows, or of one if it is less."""
+    size = max(size, 1)
+    return [slice(start, start + size) for start in range(0, n_rows, size)]
 
 
-def _count_rows(columns: Columns) -> int:
+def count_rows(columns: Columns) -> int:
+    """How many rows some columns have."""
     return len(columns[0]) if isinstance(columns, list) else columns.shape[1]
 
 
-def _share_rows(
-    kernel: Callable[..., None], columns: Columns, out: NDArray[Any], n_jobs: int | None
-) -> None:
-    if len(out) <= ROWS_PER_TASK:
-        return kernel(columns, out, 0, len(out))
-    calls: list[Callable[[], None]] = [
-        partial(kernel, columns, out, *span)
-        for span in even_ranges(len(out), len(out) // ROWS_PER_TASK + 1)
-    ]
-    Workers(min(count_threads(n_jobs), len(calls))).run(together(calls))
-
-
-def _steps(
-    tree: Tree, schema: Schema, tested: NDArray[np.int64], n_fetched: Any
-) -> dict[str, NDArray[Any]]:
-    """How to get from each node to the next.
-
-    A categorical test lists its values and their children, in order of value. Unless it lists few
-    of its attribute's values, it also has a stretch of `jumps` with a child for each.
-    """
-    n_values = np.array([len(a.values) for a in schema.attributes] + [0])[tree.attribute]
-    child = np.arange(len(tree), dtype=np.int32).repeat(np.diff(tree.value_start))
-    node = tree.parent[child]
-    order = (node << 32 | tree.values).argsort(kind="stable")
-    n_listed = np.bincount(node, minlength=len(tree))
-
-    can_jump = (n_values > 0) & (n_values <= 8 * n_listed + 16)
-    jump_start = starts(n_values * can_jump)
-    jumps = np.append(tree.other_child.repeat(n_values * can_jump), np.int32(NONE))  # never empty
-    jumps[(jump_start[node] + tree.values)[can_jump[node]]] = child[can_jump[node]]
-
-    is_hard = (n_values == 0) & (tree.soft_low == tree.soft_high)
-    inputs = np.zeros(len(schema.attributes) + 1, np.int32)
-    inputs[tested] = np.arange(len(tested))
-    input_of = inputs[tree.attribute]
-    is_rare = input_of >= n_fetched
-    kind = np.select(
-        [tree.is_leaf, is_rare, is_hard, can_jump], [STOP, CAREFUL, COMPARE, JUMP], CAREFUL
-    )
-    steps = np.empty(len(tree), STEP)
-    steps["threshold"] = tree.threshold
-    steps["next"] = np.where(can_jump, jump_start[:-1], tree.child_start[:-1])
-    steps["column_and_kind"] = input_of * ~is_rare << 2 | kind
-    return {
-        "steps": steps,
-        "input_of": input_of,
-        "jumps": jumps,
-        "listed_start": starts(n_listed),
-        "listed_value": tree.values[order],
-        "listed_child": child[order],
-    }
+def _share_rows(work: Callable[[int, int], T], n_rows: int, n_jobs: int | None) -> list[T]:
+    """What `work` gives for each run of rows. The runs do not depend on the number of threads."""
+    if n_rows <= FEWEST_TO_SHARE:
+        return [work(0, n_rows)]
+    spans = even_ranges(n_rows, max(n_rows // ROWS_PER_TASK, 2))
+    calls: list[Callable[[], T]] = [partial(work, *span) for span in spans]
+    return Workers(min(count_threads(n_jobs), len(calls))).run(together(calls))

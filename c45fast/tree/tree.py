@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from c45fast._kernels.route import TIE as TIE
+
 NONE = -1
-TIE = 1e-9  # the first class within this of the likeliest is predicted
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,96 @@
+/* One step down a tree for many parts of rows at once, with no branch to guess. */
+#ifndef C45_ROUTE_H
+#define C45_ROUTE_H
+
+#include "vector.h"
+
+/* A value leads to the step `next + ceil(value - threshold)`, held between `next` and
+ * `next + last`. With a threshold of NaN it leads nowhere: the step is an end at the node `next` if
+ * `last` is 0, and is otherwise one that needs care, as any is where the value is missing. */
+typedef struct {
+    double threshold;
+    int32_t next;
+    uint16_t column, last;
+} c45_route_step;
+
+/* Parts of rows. A place is `step << 32 | row`. Both arrays have 8 spare entries beyond `room`. */
+typedef struct {
+    uint64_t *places;
+    double *shares;
+    int64_t n, room;
+} c45_parts;
+
+enum { C45_PASS = 512 };
+
+C45_INLINE void pass_portable(const c45_route_step *steps, const double *values, int64_t stride,
+                              int64_t first, c45_parts *moving, c45_parts *ended,
+                              c45_parts *stuck) {
+    c45_parts on = *moving, end = *ended, care = *stuck;
+    int64_t kept = first;
+    for (int64_t i = first; i < on.n; i++) {
+        uint64_t place = on.places[i], row = (uint32_t)place;
+        c45_route_step step = steps[place >> 32];
+        double share = on.shares[i], excess = values[step.column * stride + row] - step.threshold;
+        if (excess == excess) {
+            int64_t branch = excess > 0;
+            if (step.last > 1 && branch) branch = excess < step.last ? (int64_t)excess : step.last;
+            on.places[kept] = (uint64_t)(step.next + branch) << 32 | row;
+            on.shares[kept++] = share;
+        } else if (step.last == 0) {
+            end.places[end.n] = (uint64_t)step.next << 32 | row;
+            end.shares[end.n++] = share;
+        } else {
+            care.places[care.n] = place;
+            care.shares[care.n++] = share;
+        }
+    }
+    moving->n = kept, ended->n = end.n, stuck->n = care.n;
+}
+
+#ifdef AVX512
+#define APPEND(parts, chosen, place, share)                                               \
+    _mm512_storeu_si512(parts.places + parts.n, _mm512_maskz_compress_epi64(chosen, place)); \
+    _mm512_storeu_pd(parts.shares + parts.n, _mm512_maskz_compress_pd(chosen, share));    \
+    parts.n += COUNT(chosen)
+
+AVX512 void pass_avx512(const c45_route_step *steps, const double *values, int64_t stride,
+                        int64_t first, c45_parts *moving, c45_parts *ended, c45_parts *stuck) {
+    c45_parts on = *moving, end = *ended, care = *stuck;
+    const uint64_t *places = on.places + first;
+    const double *shares = on.shares + first;
+    int64_t n = on.n - first;
+    /* The loads have a loop of their own, so that many cache misses overlap. */
+    double excesses[C45_PASS];
+    uint64_t rests[C45_PASS];
+    UNROLLED for (int64_t i = 0; i < n; i++) {
+        uint64_t place = places[i];
+        STAY_SCALAR(place);
+        const c45_route_step *step = steps + (place >> 32);
+        excesses[i] = values[step->column * stride + (uint32_t)place] - step->threshold;
+        memcpy(rests + i, &step->next, 8);
+    }
+    on.n = first;
+    for (int64_t i = 0; i < n; i += 8) {
+        __mmask8 live = (__mmask8)LANES(n - i);
+        __m512d excess = _mm512_loadu_pd(excesses + i), share = _mm512_loadu_pd(shares + i);
+        __m512i rest = _mm512_loadu_si512(rests + i), place = _mm512_loadu_si512(places + i);
+        __m512i last = _mm512_srli_epi64(rest, 48);
+        __m512i branch = _mm512_cvt_roundpd_epu64(_mm512_max_pd(excess, _mm512_setzero_pd()),
+                                                  _MM_FROUND_TO_POS_INF | _MM_FROUND_NO_EXC);
+        __m512i to = _mm512_add_epi64(rest, _mm512_min_epu64(branch, last));
+        to = _mm512_mask_blend_epi32(0xaaaa, place, _mm512_slli_epi64(to, 32));
+        __mmask8 moves = _mm512_mask_cmp_pd_mask(live, excess, excess, _CMP_ORD_Q);
+        __mmask8 ends = _mm512_mask_testn_epi64_mask(live, last, last);
+        __mmask8 sticks = live ^ moves ^ ends;
+        APPEND(on, moves, to, share);
+        APPEND(end, ends, to, share);
+        APPEND(care, sticks, place, share);
+    }
+    moving->n = on.n, ended->n = end.n, stuck->n = care.n;
+}
+#undef APPEND
+#endif
+
+#define c45_pass(...) BEST(pass, __VA_ARGS__)
+
+#endif
