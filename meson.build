@@ -31,6 +31,7 @@ kernels = [
   'memory',
   'modes',
   'narrow',
+  'objects',
   'outcomes',
   'paths',
   'planes',
@@ -43,6 +44,7 @@ kernels = [
   'simplify',
   'store',
   'table',
+  'text',
   'viewer',
 ]
 foreach name : kernels

@@ -1,4 +1,4 @@
-"""Compiled loops that hold no GIL: arrays in, arrays out, and no policy."""
+"""Compiled loops, nearly all without the GIL: arrays in, arrays out, and no policy."""
 
 from importlib.util import find_spec
 

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from c45fast.data.column import DAY, CellError, Column, coded
+from c45fast._kernels.objects import as_doubles, types_of
+from c45fast.data.column import DAY, CellError, Column, coded, in_blocks
 from c45fast.data.dates import parse_dates
 
 _NUMBERS = (Real, Decimal)
@@ -54,23 +55,28 @@ def ordinary(numbers: NDArray[Any]) -> NDArray[Any]:
 def _from_times(array: NDArray[Any]) -> Column:
     if array.dtype.kind == "m":
         return Column("number", array.astype("m8[us]") / np.timedelta64(1, "s"))
-    moments = array.astype("M8[us]").view(np.int64)
-    return Column("datetime", np.where(np.isnat(array), np.nan, moments))
+    moments = array.astype("M8[us]", copy=False).view(np.int64).astype(np.float64)
+    moments[np.isnat(array)] = np.nan
+    return Column("datetime", moments)
 
 
 def as_dates_if_whole_days(column: Column) -> Column:
     """Datetimes that are all at midnight are dates."""
     if column.kind != "datetime" or column.utc:
         return column
-    days = column.data / DAY
-    if (np.floor(days) * DAY < column.data).any():
-        return column
+    days = np.empty(len(column.data))
+    for rows in in_blocks(len(days)):
+        moments, whole = column.data[rows], days[rows]
+        if (np.floor(moments / DAY, out=whole) * DAY < moments).any():
+            return column
     return Column("date", days, style=column.style)
 
 
 def from_objects(cells: list[Any]) -> Column:
     """Python values as a column, whose kind follows from their types."""
-    types = set(map(type, cells))
+    types = types_of(cells)
+    if float in types and (doubles := as_doubles(cells)) is not None:
+        return Column("number", doubles)
     if types == {str}:
         return coded(cells)
     if types <= {float, int}:

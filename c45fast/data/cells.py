@@ -51,20 +51,12 @@ class Reading:
             return column.renamed(
                 list(map(self.spellings.get, texts, texts)) if self.spellings else texts
             )
-        column = _without_unused(column)
+        column = column.without_unused()
         texts = [text.strip() for text in column.values]
         if self.form == "date":
             return dates.parse_dates(texts, self.style).take_codes(column.data)
         numbers = numerals.parse_numbers(texts, self.style, self.unit)
         return Column("number", numbers, style=self.style, unit=self.unit).take_codes(column.data)
-
-
-def _without_unused(column: Column) -> Column:
-    """A categorical column without the values that no row holds."""
-    counts = column.counts()
-    if counts.all():
-        return column
-    return column.renamed([v if n else None for v, n in zip(column.values, counts, strict=True)])
 
 
 def decide(tally: Tally, options: ReadOptions, likely_mark: str | None) -> Reading:

@@ -1,19 +1,26 @@
 """One column, in the form that every frame and file is brought to."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import compress
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from c45fast._kernels.objects import as_new_codes
 from c45fast.data.options import flag, shown
 from c45fast.data.schema import Attribute, Kind
 from c45fast.errors import DataError
+from c45fast.tasks import Workers, count_threads, together
 
 EXACT = 2**53  # a double holds every whole number up to here
 DAY = 86_400_000_000  # in microseconds
+_ROWS_FOR_THREADS = 50_000
+
+Key = TypeVar("Key")
+Result = TypeVar("Result")
 
 
 class CellError(DataError):
@@ -84,7 +91,10 @@ class Column:
         data, size = self.data, len(self.values)
         if size * data.itemsize <= 32 < len(data) // 100:  # a few vectorised passes are quicker
             return np.array([np.count_nonzero(data == code) for code in range(size)], np.intp)
-        return np.bincount(np.add(data, 1, dtype=np.intp), minlength=size + 1)[1:]
+        counts = np.zeros(size + 1, np.intp)
+        for rows in in_blocks(len(data), 4 * size):
+            counts += np.bincount(np.add(data[rows], 1, dtype=np.intp), minlength=size + 1)
+        return counts[1:]
 
     def tally(self) -> dict[Any, int]:
         """The values that occur, and how often."""
@@ -104,7 +114,13 @@ class Column:
         """With other values in place of its own; None makes one missing."""
         if None not in values:
             return replace(self, values=values)
-        return replace(coded(values).take_codes(self.data), declared=self.declared)
+        return replace(coded(list(values)).take_codes(self.data), declared=self.declared)
+
+    def without_unused(self) -> "Column":
+        """Without the categories that no row holds."""
+        if self.kind != "category" or (counts := self.counts()).all():
+            return self
+        return self.renamed([v if n else None for v, n in zip(self.values, counts, strict=True)])
 
     def take_codes(self, codes: NDArray[Any]) -> "Column":
         """This column's cells looked up by `codes`, where -1 gives a missing one."""
@@ -146,7 +162,36 @@ class Column:
         """The data with each code replaced by its entry in `codes`, which are below `count`."""
         if codes == list(range(len(codes))):
             return self.data.astype(code_type(count), copy=False)
-        return np.array([*codes, -1], code_type(count)).take(self.data)
+        table = np.array([*codes, -1], code_type(count))
+        data = np.empty(len(self.data), table.dtype)
+        for rows in in_blocks(len(data)):  # `take` first widens its indexes to 64 bits
+            data[rows] = table.take(self.data[rows])
+        return data
+
+
+def in_blocks(rows: int, least: int = 0) -> list[slice]:
+    """Runs of rows whose working stays in the cache. Fresh memory costs more than arithmetic."""
+    step = max(2**16, least)
+    return [slice(start, start + step) for start in range(0, rows, step)]
+
+
+def for_each_column(work: Callable[[Key], Result], keys: Iterable[Key], rows: int) -> list[Result]:
+    """Some work on each column, on threads if they are long. The first column's fault is raised."""
+    if rows < _ROWS_FOR_THREADS:
+        return list(map(work, keys))
+
+    def attempt(key: Key) -> Any:
+        try:
+            return work(key)
+        except DataError as fault:
+            return fault
+
+    calls: list[Callable[[], Any]] = [partial(attempt, key) for key in keys]
+    results = Workers(min(count_threads(None), len(calls))).run(together(calls))
+    for result in results:
+        if isinstance(result, DataError):
+            raise result
+    return results
 
 
 def summed(keys: Sequence[Any], counts: Collection[int]) -> dict[Any, int]:
@@ -169,12 +214,10 @@ def fits_double(whole: NDArray[Any]) -> bool:
     return whole.itemsize < 8 or not whole.size or -EXACT <= whole.min() <= whole.max() <= EXACT
 
 
-def coded(cells: Sequence[Any]) -> Column:
+def coded(cells: list[Any]) -> Column:
     """Hashable cells as categories, with None for missing."""
-    values = [value for value in dict.fromkeys(cells) if value is not None]
-    codes = dict(zip(values, range(len(values)), strict=True)) | {None: -1}
-    data = np.fromiter(map(codes.__getitem__, cells), code_type(len(values)), len(cells))
-    return Column("category", data, values)
+    codes, values = as_new_codes(cells)
+    return Column("category", codes.astype(code_type(len(values)), copy=False), values)
 
 
 def _distinct(numbers: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:

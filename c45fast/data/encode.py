@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from c45fast.data import cells
 from c45fast.data.arrays import CellTypeError, as_dates_if_whole_days
-from c45fast.data.column import EXACT, CellError, Column
+from c45fast.data.column import CellError, Column
 from c45fast.data.frames import Frame, as_frame, check_distinct, positional_names
 from c45fast.data.labels import encode_classes, label_column, sample_weights
 from c45fast.data.limits import (
@@ -20,7 +20,7 @@ from c45fast.data.limits import (
     MAX_ROWS,
     check_limit,
 )
-from c45fast.data.match import absent_columns, conform, match_names, match_values
+from c45fast.data.match import absent_columns, as_they_are, conform, match_names, match_values
 from c45fast.data.options import find_column, shown
 from c45fast.data.schema import Attribute, Columns, Schema, Source
 from c45fast.errors import DataError, DataWarning, OptionError
@@ -218,8 +218,6 @@ def encode_new(schema: Schema, X: Any, unseen: dict[str, int] | None = None) -> 
     A category that training never saw is missing. If `unseen` is given, the number of such cells
     is added to it under the column's name.
     """
-    if type(X) is list and len(X) == 1 and (row := _familiar_row(schema, X[0])):
-        return row
     frame = as_frame(X)
     if frame.matrix is not None and schema.all_numbers and frame.width == len(schema.inputs):
         return frame.matrix.T
@@ -227,34 +225,23 @@ def encode_new(schema: Schema, X: Any, unseen: dict[str, int] | None = None) -> 
         return [np.empty(0, np.int8 if a.is_categorical else np.float64) for a in schema.attributes]
     columns = []
     for attribute, i in zip(schema.attributes, _positions(schema, frame), strict=True):
-        column = None
-        try:
-            column = frame.column(i)
-            data, count = conform(attribute, column, in_file=bool(frame.notes))
-        except CellError as error:
-            raise _placed(error, attribute.name, column, None, training=False) from None
-        columns.append(data)
-        if count and unseen is not None:
-            unseen[attribute.name] = unseen.get(attribute.name, 0) + count
+        data = as_they_are(attribute, frame.held(i))
+        columns.append(_conformed(attribute, frame, i, unseen) if data is None else data)
     return columns
 
 
-def _familiar_row(schema: Schema, row: Any) -> list[NDArray[Any]] | None:
-    """A lone row with categories, if no cell needs interpreting. It saves most of a prediction."""
-    if schema.all_numbers or type(row) not in (list, tuple) or len(row) != len(schema.inputs):
-        return None
-    columns: list[NDArray[Any]] = []
-    for attribute, i in zip(schema.attributes, schema.positions, strict=True):
-        cell = row[i]
-        if attribute.kind == "number" and type(cell) in (float, int) and not abs(cell) >= EXACT:
-            columns.append(np.array([cell], np.float64))
-        elif type(cell) is str and cell in attribute.codes:
-            columns.append(np.array([attribute.codes[cell]], np.int32))
-        elif cell is None or (type(cell) is float and cell != cell):
-            columns.append(np.array([-1 if attribute.is_categorical else np.nan]))
-        else:
-            return None
-    return columns
+def _conformed(
+    attribute: Attribute, frame: Frame, i: int, unseen: dict[str, int] | None
+) -> NDArray[Any]:
+    column = None
+    try:
+        column = frame.column(i)
+        data, count = conform(attribute, column, in_file=bool(frame.notes))
+    except CellError as error:
+        raise _placed(error, attribute.name, column, None, training=False) from None
+    if count and unseen is not None:
+        unseen[attribute.name] = unseen.get(attribute.name, 0) + count
+    return data
 
 
 def _positions(schema: Schema, frame: Frame) -> list[int]:

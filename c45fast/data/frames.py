@@ -8,7 +8,6 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
@@ -16,12 +15,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from c45fast._kernels.objects import as_doubles, types_of
 from c45fast.data.arrays import from_numpy, from_objects, ordinary, plain_categories
-from c45fast.data.column import EXACT, Column, fits_double
+from c45fast.data.column import Column, fits_double
 from c45fast.data.options import shown
 from c45fast.errors import DataError
 
 NOTES = b"c45fast"  # the key of what `read_table` learned, in an Arrow table's metadata
+_NUMBERS = {float, int}
 
 
 @dataclass(slots=True)
@@ -35,6 +36,7 @@ class Frame:
     matrix: NDArray[Any] | None = None  # all the cells, if they are numbers of one type
     notes: dict[str, Any] = field(default_factory=dict)
     offset: int | None = None  # if these are only some of a table's columns, where they start
+    held: Callable[[int], Any] = lambda i: None  # a column as it is, if that costs next to nothing
 
 
 def _is(value: object, module: str, *classes: str) -> bool:
@@ -64,7 +66,7 @@ def as_frame(X: Any) -> Frame:
     if isinstance(X, np.ndarray):
         return _from_array(X)
     if isinstance(X, list | tuple):
-        return _from_rows(X)
+        return _from_rows(X if type(X) is list else list(X))
     if isinstance(X, Frame):
         return X
     if is_dask(X):
@@ -110,22 +112,28 @@ def _from_array(X: NDArray[Any]) -> Frame:
     return Frame(len(X), X.shape[1], lambda i: from_numpy(X[:, i]), None, matrix)
 
 
-def _from_rows(rows: Sequence[Any]) -> Frame:
-    if len(rows) and all(isinstance(row, Mapping) for row in rows):
-        keys = dict.fromkeys(key for row in rows for key in row)
-        return _from_mapping({key: [row.get(key) for row in rows] for key in keys})
-    if any(isinstance(row, str | bytes) or not hasattr(row, "__len__") for row in rows):
-        return _from_array(np.empty(len(rows)))
-    for i, row in enumerate(rows):
-        if len(row) != len(rows[0]):
-            raise DataError(f"Row {i} of X has {len(row)} values, but row 0 has {len(rows[0])}.")
-    if len(rows) and set(map(type, chain.from_iterable(rows))) <= {float, int}:
-        with suppress(OverflowError):
-            matrix = np.array(rows, np.float64)
-            if not (np.abs(matrix) >= EXACT).any():
-                return _from_array(matrix)
-    columns = list(zip(*rows, strict=True))
-    return Frame(len(rows), len(columns), lambda i: from_objects(list(columns[i])))
+def _from_rows(rows: list[Any]) -> Frame:
+    types = types_of(rows)
+    if not types <= {list, tuple}:
+        if all(issubclass(found, Mapping) for found in types):
+            keys = dict.fromkeys(chain.from_iterable(rows))
+            return _from_mapping({key: [row.get(key) for row in rows] for key in keys})
+        if any(issubclass(found, str | bytes) or not hasattr(found, "__len__") for found in types):
+            return _from_array(np.empty(len(rows)))
+        rows = list(map(list, rows))
+    width = len(rows[0]) if rows else 0
+    if len(set(map(len, rows))) > 1:
+        i = next(i for i, row in enumerate(rows) if len(row) != width)
+        raise DataError(f"Row {i} of X has {len(rows[i])} values, but row 0 has {width}.")
+    if rows and types_of(list(rows[0])) <= _NUMBERS:
+        cells = list(chain.from_iterable(rows))
+        if types_of(cells) <= _NUMBERS and (doubles := as_doubles(cells)) is not None:
+            return _from_array(doubles.reshape(len(rows), width))
+
+    def held(i: int) -> list[Any]:
+        return [row[i] for row in rows]
+
+    return Frame(len(rows), width, lambda i: from_objects(held(i)), held=held)
 
 
 def _from_mapping(X: Mapping[Any, Any]) -> Frame:
@@ -137,7 +145,10 @@ def _from_mapping(X: Mapping[Any, Any]) -> Frame:
     if len(lengths) > 1:
         raise DataError(f"The columns of X differ in length: {sorted(lengths)}.")
     rows = max(lengths, default=0)
-    return Frame(rows, len(cells), lambda i: as_column(cells[i], "X"), list(map(str, X)))
+    names = list(map(str, X))
+    return Frame(
+        rows, len(cells), lambda i: as_column(cells[i], "X"), names, held=cells.__getitem__
+    )
 
 
 def _polars_to_arrow(values: Any) -> Any:
@@ -167,7 +178,12 @@ def _from_pandas(X: Any) -> Frame:
     names = None if labels == list(range(len(labels))) else list(map(str, labels))
     # The public way builds a Series for each column, which takes longer than a small fit.
     array = getattr(X, "_get_column_array", lambda i: X.iloc[:, i].array)
-    return Frame(len(X), len(labels), lambda i: _from_pandas_array(array(i)), names)
+    # Columns of one NumPy type mostly share a block, and are taken from it together.
+    held: dict[int, NDArray[Any]] = {}
+    for block in getattr(getattr(X, "_mgr", None), "blocks", ()):
+        if type(block.values) is np.ndarray:
+            held.update(zip(block.mgr_locs.as_array.tolist(), block.values, strict=True))
+    return Frame(len(X), len(labels), lambda i: _from_pandas_array(array(i)), names, held=held.get)
 
 
 def _from_pandas_array(array: Any) -> Column:

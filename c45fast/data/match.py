@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from c45fast._kernels.objects import as_doubles, as_known_codes
 from c45fast.data import dates, numerals
-from c45fast.data.arrays import as_dates_if_whole_days
+from c45fast.data.arrays import as_dates_if_whole_days, ordinary
 from c45fast.data.cells import Reading, same_text
 from c45fast.data.column import DAY, CellError, Column
 from c45fast.data.options import listed, loosely, shown
@@ -82,6 +83,16 @@ def match_values(attribute: Attribute, values: Sequence[Any], in_file: bool) -> 
         alike = _unique(list(map(key, known)))
         codes = [alike.get(key(v), -1) if c < 0 else c for v, c in zip(values, codes, strict=True)]
     return codes
+
+
+def as_they_are(attribute: Attribute, cells: Any) -> NDArray[Any] | None:
+    """A list or an array, encoded, if no cell needs interpreting. Otherwise `conform` does it."""
+    if attribute.kind != "number":
+        may_be_known = type(cells) is list and attribute.values
+        return as_known_codes(cells, attribute.codes) if may_be_known else None
+    if type(cells) is np.ndarray and cells.dtype.char in "fd" and cells.ndim == 1:
+        return ordinary(cells)
+    return as_doubles(cells) if type(cells) is list else None
 
 
 def conform(
