@@ -26,7 +26,9 @@ def say(*paragraphs: str) -> None:
 
 def say_json(report: Any) -> None:
     """Print results as JSON."""
-    say(json.dumps(report, indent=2))
+    from c45fast.export.plain import strict_json  # it imports NumPy, which help does without
+
+    say(strict_json(json.dumps(report, indent=2)))
 
 
 def note(text: str) -> None:

@@ -8,6 +8,7 @@ import sys
 import warnings
 from argparse import Action, ArgumentParser
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Any, NoReturn
 
 from c45fast.cli.commands import COMMANDS
@@ -30,12 +31,13 @@ class _Version(Action):
         parser.exit()
 
 
-def make_parser() -> ArgumentParser:
-    """The parser of every command."""
+def make_parser(first_word: str) -> ArgumentParser:
+    """The parser of the command that a line starts with, or of them all if it is none."""
     parser = _Parser(prog="c45fast", description="Exact C4.5 and ID3 decision trees, fast.")
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, module in COMMANDS.items():
+    for name in [first_word] if first_word in COMMANDS else COMMANDS:
+        module = import_module(f"c45fast.cli.commands.{COMMANDS[name]}")
         summary = (module.__doc__ or "").partition("\n")[0]
         command = commands.add_parser(
             name, help=summary, description=module.__doc__, allow_abbrev=False
@@ -48,7 +50,8 @@ def make_parser() -> ArgumentParser:
 def run(argv: Sequence[str]) -> int:
     """Run a command line, and give its exit status."""
     try:
-        args = make_parser().parse_args(argv or ["--help"])
+        argv = argv or ["--help"]
+        args = make_parser(argv[0]).parse_args(argv)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", DataWarning)  # the reports say what was left out
             args.run(args)
@@ -83,7 +86,8 @@ def main() -> NoReturn:
         _end_by(interrupt.args[0] if interrupt.args else signal.SIGINT)
     except BrokenPipeError:
         _end_by(getattr(signal, "SIGPIPE", signal.SIGTERM))
-    # Everything is flushed and closed, and the interpreter's shutdown is slow beside a quick fit.
+    # Python's shutdown, with NumPy and Arrow loaded, would add about a sixth to a short command.
+    # Nothing needs it: every file is closed by now, and the output is flushed.
     os._exit(status)
 
 

@@ -85,3 +85,9 @@ def test_dev_stdout_is_appended_to_and_closed_streams_do_no_harm(tmp_path):
     with open(log, "a") as file:
         subprocess.run(argv, stdout=file, preexec_fn=lambda: os.close(2), check=True)
     assert log.read_text().split()[:3] == ["earlier", "prediction", "no"]
+
+
+def test_json_has_infinity_as_a_number(tmp_path):
+    data = tmp_path / "d.csv"
+    data.write_text("x,c\n" + "-inf,u\n" * 4 + "1,v\n" * 4)
+    assert '"threshold": -1e999' in output("gains", data, "--json")

@@ -3,16 +3,15 @@
 They import NumPy only inside `run`, so that help is quick.
 """
 
-from c45fast.cli.commands import consult, cv, evaluate, gains, original, predict, rules, show, train
-
+# The name of each one's module, which is imported only if it is needed.
 COMMANDS = {
-    "train": train,
-    "predict": predict,
-    "evaluate": evaluate,
-    "show": show,
-    "gains": gains,
-    "rules": rules,
-    "cv": cv,
-    "consult": consult,
-    "c4.5": original,
+    "train": "train",
+    "predict": "predict",
+    "evaluate": "evaluate",
+    "show": "show",
+    "gains": "gains",
+    "rules": "rules",
+    "cv": "cv",
+    "consult": "consult",
+    "c4.5": "original",
 }

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from functools import partial
-from math import isfinite, isnan
+from math import isnan
 from typing import Any
 
 from c45fast.cli import flags
@@ -59,7 +59,5 @@ def run(args: Namespace) -> None:
 
 
 def _plain(value: Any) -> Any:
-    """JSON has no NaN, and no infinity."""
-    if isinstance(value, float) and not isfinite(value):
-        return None if isnan(value) else str(value)
-    return value
+    """JSON has no NaN."""
+    return None if isinstance(value, float) and isnan(value) else value
