@@ -4,6 +4,7 @@ import pickle
 import sys
 from collections.abc import Callable
 from importlib import import_module
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -16,6 +17,7 @@ from c45fast import C45Classifier as C45
 from c45fast import ID3Classifier as ID3
 from c45fast import RuleSetClassifier as Rules
 from c45fast import read_table
+from c45fast.data.limits import MAX_CATEGORIES
 
 Work = Callable[..., object]
 
@@ -46,6 +48,24 @@ def _sklearn_cv(sk: Any, cart: Any, array: Any, codes: Any) -> None:
         sk.model_selection.cross_val_score(cart, array, codes, cv=10, n_jobs=-1)
 
 
+def _arrow_csv(
+    path: Path, separator: str = ",", mark: str = ".", header: bool = True, **converting: Any
+) -> Any:
+    """A reader's job: typed columns, with gaps as nulls and categories as one set of codes."""
+    return pyarrow.csv.read_csv(
+        path,
+        pyarrow.csv.ReadOptions(autogenerate_column_names=not header),
+        pyarrow.csv.ParseOptions(delimiter=separator),
+        pyarrow.csv.ConvertOptions(
+            decimal_point=mark,
+            strings_can_be_null=True,
+            auto_dict_encode=True,
+            auto_dict_max_cardinality=MAX_CATEGORIES,
+            **converting,
+        ),
+    ).unify_dictionaries()
+
+
 def _excel(work: Work, beside: str = "") -> Job:
     return Job(work, beside, ("openpyxl", "python_calamine"), 100_000)  # slow to write
 
@@ -64,16 +84,12 @@ def _showing(form: str) -> Job:
 
 # fmt: off
 PEERS = {
-    "pyarrow-csv": Job(lambda csv: pyarrow.csv.read_csv(csv)),
-    "pyarrow-gzip": Job(lambda gz: pyarrow.csv.read_csv(gz)),
-    "pyarrow-european": Job(lambda european: pyarrow.csv.read_csv(
-        european,
-        parse_options=pyarrow.csv.ParseOptions(delimiter=";"),
-        convert_options=pyarrow.csv.ConvertOptions(decimal_point=","),
-    )),
+    "pyarrow-csv": Job(lambda csv: _arrow_csv(csv)),
+    "pyarrow-gzip": Job(lambda gz: _arrow_csv(gz)),
+    "pyarrow-european": Job(lambda european: _arrow_csv(european, ";", ",")),
     "pyarrow-parquet": Job(lambda parquet: pyarrow.parquet.read_table(parquet)),
     "pandas-excel": _excel(lambda xlsx: pd.read_excel(xlsx, engine="calamine")),
-    "pandas-data": Job(lambda data: pd.read_csv(data, header=None, na_values="?")),
+    "pyarrow-data": Job(lambda data: _arrow_csv(data, header=False, null_values=["?"])),
     "sklearn-fit": _sklearn(lambda cart, array, codes: cart.fit(array, codes)),
     "sklearn-predict": _sklearn(lambda fitted_cart, array: fitted_cart.predict(array)),
     "sklearn-proba": _sklearn(lambda fitted_cart, array: fitted_cart.predict_proba(array)),
@@ -92,8 +108,8 @@ FEATURES = {
     "read-european": Job(lambda european: read_table(european), "pyarrow-european"),
     "read-parquet": Job(lambda parquet: read_table(parquet), "pyarrow-parquet"),
     "read-excel": _excel(lambda xlsx: read_table(xlsx), "pandas-excel"),
-    "read-c45": Job(lambda data: read_table(data), "pandas-data"),
-    "read-arff": Job(lambda arff: read_table(arff), "pandas-data"),
+    "read-c45": Job(lambda data: read_table(data), "pyarrow-data"),
+    "read-arff": Job(lambda arff: read_table(arff), "pyarrow-data"),
 
     "fit": _fit()._replace(beside="sklearn-fit"),
     "fit-array": Job(lambda array, codes: C45().fit(array, codes), "sklearn-fit"),

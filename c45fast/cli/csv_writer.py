@@ -50,6 +50,15 @@ def _wrapped(before: str, cells: Any, after: str) -> Any:
     return pc.binary_join_element_wise(first, cells, last, _NOTHING)
 
 
+def spaced(cells: Any, places: NDArray[np.intp]) -> Any:
+    """Cells at some rising places in a column, with empty ones between them."""
+    if places[-1] < len(cells):
+        return cells
+    sources = np.full(places[-1] + 1, len(cells))
+    sources[places] = np.arange(len(cells))
+    return pa.concat_arrays([cells, to_strings([""])]).take(numbers(sources))
+
+
 def header(names: Sequence[str]) -> Any:
     """The bytes of a line of names."""
     cells = as_cells(to_strings(names))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from c45fast.cli import csv_writer
@@ -25,6 +26,7 @@ class Predictions:
     ) -> None:
         classes = model.schema_.class_names
         self._model, self._with_probabilities = model, with_probabilities
+        self._rows_read = self._lines_written = 0
         self._labels = csv_writer.as_cells(to_strings(classes))
         self._names = answer_names(model.schema_)[: None if with_probabilities else 1]
         if payoffs := model.payoffs_:
@@ -43,7 +45,12 @@ class Predictions:
         return csv_writer.header([*self._names, *carried])
 
     def lines(self, batch: Batch) -> Iterator[Any]:
-        """A batch's lines as bytes, in pieces whose size does not grow with the classes."""
+        """A batch's lines as bytes, in pieces whose size does not grow with the classes.
+
+        A row that is no case gets empty cells, if a later case needs it to stay in line.
+        """
+        places = self._rows_read + np.flatnonzero(batch.is_case)
+        self._rows_read += len(batch.is_case)
         step = max(1, _CELLS_AT_ONCE // (len(self._names) + len(batch.carried)))
         if self._explain:
             step = min(step, _EXPLAINED_AT_ONCE)
@@ -51,7 +58,10 @@ class Predictions:
             rows = slice(start, start + step)
             carried = (cells[rows] for cells in batch.carried.values())
             answers = self._answers([column[rows] for column in batch.columns])
-            yield csv_writer.lines([*answers, *map(csv_writer.as_cells, carried)])
+            columns = [*answers, *map(csv_writer.as_cells, carried)]
+            lines = places[rows] - self._lines_written
+            yield csv_writer.lines([csv_writer.spaced(cells, lines) for cells in columns])
+            self._lines_written += lines[-1] + 1
 
     def _answers(self, columns: list[NDArray[Any]]) -> list[Any]:
         cells = [self._labels.take(csv_writer.numbers(self._model.classify_encoded(columns)))]

@@ -17,7 +17,8 @@ from c45fast.data.files.parts import Part, open_parts
 from c45fast.data.files.roles import Roles
 from c45fast.data.files.streams import expand
 from c45fast.data.files.table import typed_table
-from c45fast.data.files.typed import TypedParts, blank_cells, positions_in
+from c45fast.data.files.totals import blank_rows
+from c45fast.data.files.typed import TypedParts, positions_in
 from c45fast.data.frames import as_frame
 from c45fast.data.options import ReadOptions
 from c45fast.errors import OptionError
@@ -96,10 +97,7 @@ def _read_file(source: Files, path: str) -> FileRows:
     positions = positions_in(part.layout, path, source.layout, source.where, roles)
     as_text = {positions[name] for name in roles.needed if name in roles.read_as_text}
     columns = part.read([positions[name] for name in roles.needed], as_text)
-    blank = np.full(part.rows, part.layout.is_text)
-    for column in columns.values():
-        if blank.any():
-            blank &= blank_cells(column)
+    blank = blank_rows(columns.values(), np.full(part.rows, part.layout.is_text))
     return FileRows(
         columns, part.rows, int(blank.sum()), part.layout, path, source.options, positions
     )

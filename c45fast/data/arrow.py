@@ -13,7 +13,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from c45fast.data.arrays import from_numpy, from_objects, plain_categories
-from c45fast.data.column import Column, code_type, coded
+from c45fast.data.column import Column, code_type, coded, for_each_column
 
 _STYLE, _UNIT = b"c45fast.style", b"c45fast.unit"
 
@@ -24,7 +24,9 @@ def _chunks(array: Any) -> list[Any]:
 
 
 def _joined(pieces: list[NDArray[Any]], dtype: Any) -> NDArray[Any]:
-    return pieces[0] if len(pieces) == 1 else np.concatenate(pieces or [np.empty(0, dtype)])
+    if len(pieces) == 1:
+        return pieces[0].astype(dtype, copy=False)
+    return np.concatenate(pieces or [np.empty(0)], dtype=dtype, casting="unsafe")
 
 
 def _bits(chunk: Any, buffer: int) -> NDArray[np.bool_]:
@@ -40,14 +42,14 @@ def nulls(array: Any) -> NDArray[np.bool_] | None:
     return ~_joined([_bits(c, 0) for c in _chunks(array)], bool) if array.null_count else None
 
 
-def _fixed(array: Any, letter: str, unit: str = "") -> NDArray[Any]:
+def _fixed(array: Any, letter: str, unit: str = "", cast: Any = None) -> NDArray[Any]:
     """The values of a type of fixed width, whatever lies under the nulls."""
     dtype = np.dtype(f"{letter}{array.type.bit_width // 8}{unit}")
     views = [
         np.frombuffer(chunk.buffers()[1], dtype, len(chunk), chunk.offset * dtype.itemsize)
         for chunk in _chunks(array)
     ]
-    return _joined(views, dtype)
+    return _joined(views, cast or dtype)
 
 
 def from_arrow(array: Any, field: Any = None) -> Column:
@@ -109,8 +111,9 @@ def from_dictionary(array: Any) -> Column:
     indexes = pa.chunked_array([chunk.indices for chunk in chunks])
     letter = "i" if pa.types.is_signed_integer(indexes.type) else "u"
     gaps = nulls(indexes)
-    codes = _fixed(indexes, letter).astype(code_type(len(values)), copy=gaps is not None)
+    codes = _fixed(indexes, letter, cast=code_type(len(values)))
     if gaps is not None:
+        codes = codes.copy()
         codes[gaps] = -1
     return Column("category", codes, values)
 
@@ -158,13 +161,15 @@ def to_arrow(column: Column) -> Any:
         "time": pa.time64("us"),
         "datetime": pa.timestamp("us", "UTC" if column.utc else None),
     }[column.kind]
-    whole = np.nan_to_num(column.data).astype(f"i{kind.bit_width // 8}")
-    return _array(kind, whole, column.gaps())
+    gaps = column.gaps()
+    data = np.where(gaps, 0, column.data) if gaps.any() else column.data
+    return _array(kind, data.astype(f"i{kind.bit_width // 8}"), gaps)
 
 
 def to_table(columns: dict[str, Column], metadata: dict[bytes, str]) -> Any:
     """Columns as an Arrow table that remembers how their text was read."""
-    arrays = [to_arrow(column) for column in columns.values()]
+    rows = max((len(column.data) for column in columns.values()), default=0)
+    arrays = for_each_column(to_arrow, columns.values(), rows)
     fields = [
         pa.field(
             name,

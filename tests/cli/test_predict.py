@@ -84,3 +84,21 @@ def test_formulas_stay_text_and_the_rest_is_unchanged(tmp_path, cell):
         ["prediction", "x", written],
         [written, "1", written],
     ]
+
+
+def test_empty_rows_keep_their_place_and_get_no_prediction(model, tmp_path, small_batches):
+    rows = [f"{i},true,high,hot,overcast" if i % 7 in (1, 2) else ",,,," for i in range(1000)]
+    data = write(tmp_path / "d.csv", HEADER, *[",,,,"] * 900, *rows)
+    _, out, err = c45fast("predict", model, data, "--carry", "id")
+    wanted = [f"yes,{i}" if i % 7 in (1, 2) else "," for i in range(997)]
+    assert out.splitlines() == ["prediction,id", *[","] * 900, *wanted]
+    assert "no prediction for 1,614 rows" in err
+
+
+def test_totals_and_empty_rows_at_the_end_change_nothing(tmp_path):
+    rows = ["n,c", "1,u", "2,u", "8,v", "9,v"]
+    clean = write(tmp_path / "clean.csv", *rows)
+    sheet = write(tmp_path / "sheet.csv", *rows, ",", "20,Total", ",")
+    model = trained(tmp_path, clean)
+    assert output("predict", model, sheet) == "prediction\nu\nu\nv\nv\n"
+    assert output("evaluate", model, sheet, "--json") == output("evaluate", model, clean, "--json")

@@ -9,7 +9,7 @@ from collections import Counter
 
 from c45fast.amounts import counted
 from c45fast.cli import flags
-from c45fast.cli.console import progress
+from c45fast.cli.console import note, progress
 from c45fast.cli.output import STANDARD, check_output, open_output
 
 
@@ -36,13 +36,13 @@ def run(args: Namespace) -> None:
     from c45fast.cli.new_data import load_model, note_unseen
     from c45fast.cli.predictions import Predictions
     from c45fast.data.files.batches import read_batches
-    from c45fast.data.files.streams import expand
+    from c45fast.data.files.streams import expand, name_of
 
     options = flags.reading_options(args)
     check_output(args.output, args.model, *expand(args.data), *flags.matrix_files(args))
     model = load_model(args)
     predictions = Predictions(model, args.proba, args.explain)
-    unseen, rows = Counter[str](), 0
+    unseen, rows, passed_over = Counter[str](), 0, 0
     batches = read_batches(args.data, model.schema_, options, carry=args.carry)
     with open_output(args.output) as write, progress(args.output != STANDARD) as show:
         for number, batch in enumerate(batches):
@@ -52,5 +52,11 @@ def run(args: Namespace) -> None:
                 write(lines)
             unseen.update(batch.unseen)
             rows += batch.rows
+            passed_over += len(batch.is_case) - batch.rows
             show(f"predicted {counted(rows, 'row')}", 0)
     note_unseen(unseen, args.data)
+    if passed_over:
+        note(
+            f"{name_of(args.data)}: no prediction for {counted(passed_over, 'row')} of empty cells "
+            "or totals. If a row is a case with no known value, write ? in it."
+        )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from c45fast.data.files.layout import Layout, after_bom
-from c45fast.data.files.streams import Bytes, decoded
+from c45fast.data.files.streams import Bytes, counted, decoded, holds
 from c45fast.data.limits import MAX_COLUMNS, check_limit
 from c45fast.data.options import shown
 from c45fast.errors import DataError
@@ -17,7 +17,10 @@ _TOKEN = re.compile(rf"""{_QUOTED}|%.*|[{{}},]|[^\s{{}},%'"][^\s{{}},%]*+|['"]""
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _DATA = re.compile(rb"(?<![^\r\n])[ \t]*+@data\b[^\r\n]*+(?:\r\n?|\n)?", re.I)
 _WEIGHTED = re.compile(rb",[ \t]*+\{[^{} ,]++\}")
-_NOT_CSV = re.compile(r"""['"{}%\t]|[^\s,] ++[^\s,]""")
+_MARKS = (b"'", b"%", b" ", b'"', b"{", b"}", b"\t")
+# Rows as Weka writes them: commas between cells, single quotes without escapes, lines of comment.
+_CELL = rb""" *+(?:'[^'"\\\r\n]*+'|[^\s,'"{}%]*+) *+"""
+_USUAL_ROWS = rb"(?:(?:%%[^\r\n]*+|%b(?:,%b){%d}|)(?:[\r\n]|\Z))*+"
 _JAVA_DATE = re.compile(r"'[^']*'|([A-Za-z])\1*|%")
 _DATE_FIELDS = {"yy": "%y", "MMM": "%b", "MMMM": "%B", "EEEE": "%A", "%": "%%"} | {
     letter: f"%{code}" for letter, code in zip("yMdHhmsSaEZXzD", "YmdHIMSfpazzZj", strict=True)
@@ -76,12 +79,15 @@ class _Rows:
     date_formats: dict[int, str]
     weighted: bool
 
-    def to_csv(self, text: str, first_line: int) -> str:
-        may_differ = any(mark in text for mark in "'\"{}%\t ")  # far quicker than the pattern
-        if not (self.date_formats or self.weighted or (may_differ and _NOT_CSV.search(text))):
-            return text
-        lines = enumerate(split_lines(text), first_line)
-        return "\n".join(self._row(line, f"{self.name}, line {number}") for number, line in lines)
+    def to_csv(self, data: Bytes, start: int, first_line: int) -> bytes | None:
+        if not (self.date_formats or self.weighted):
+            if not any(counted(data, start, _MARKS)):
+                return None
+            if re.compile(_USUAL_ROWS % (_CELL, _CELL, len(self.zeros) - 1)).fullmatch(data, start):
+                return re.sub(rb"%(?<![^\r\n]%)[^\r\n]*+", b"", data[start:]).replace(b"'", b'"')
+        lines = enumerate(split_lines(decoded(data[start:], self.name, first_line)), first_line)
+        rows = (self._row(line, f"{self.name}, line {number}") for number, line in lines)
+        return "\n".join(rows).encode()
 
     def _row(self, line: str, place: str) -> str:
         tokens, weight = _tokens(line, place), "1"
@@ -128,7 +134,7 @@ def arff_layout(data: Bytes, name: str) -> Layout:
         decoded(data[:4096], name, cut=True)
         raise DataError(f"{name} has no @data line, so it is not a whole ARFF file.")
     layout = Layout("arff", [], frozenset({"", "?"}), start=end.end(), mark="point")
-    weighted = data.find(b"{", end.end()) >= 0 and bool(_WEIGHTED.search(data, end.end()))
+    weighted = holds(data, end.end(), b"{") and bool(_WEIGHTED.search(data, end.end()))
     rows = _Rows(name, [], {}, weighted)
     statements: list[tuple[str, list[str]]] = []
     for number, line in enumerate(split_lines(decoded(data[start : end.start()], name)), 1):

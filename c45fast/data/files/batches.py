@@ -9,20 +9,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from c45fast.data import cells, dates, numerals
+from c45fast.data.arrow import to_arrow
 from c45fast.data.cells import Reading
 from c45fast.data.column import CellError, Column
 from c45fast.data.encode import match_labels
-from c45fast.data.files.delimited import LITERAL
-from c45fast.data.files.layout import NO_HEADER, Layout, find_layout
+from c45fast.data.files import totals
+from c45fast.data.files.delimited import LITERAL, TextPart
 from c45fast.data.files.parts import Part, open_parts
-from c45fast.data.files.roles import named
-from c45fast.data.files.streams import Bytes
+from c45fast.data.files.places import Finder, Places
 from c45fast.data.files.survey import Plan, likely_mark, missing_words
 from c45fast.data.labels import checked_weights
-from c45fast.data.match import absent_columns, conform, match_names
-from c45fast.data.options import ReadOptions, find_column, flag, shown
+from c45fast.data.match import conform
+from c45fast.data.options import ReadOptions
 from c45fast.data.schema import Attribute, Schema
-from c45fast.errors import DataError
 
 BATCH_BYTES = 2**24
 
@@ -37,6 +36,7 @@ class Batch:
     weights: NDArray[np.float64] | None  # if the options name a weight column
     carried: dict[str, Any]  # the chosen columns as they are written, in Arrow's large strings
     unseen: dict[str, int]  # by column, the cells whose category training never saw
+    is_case: NDArray[np.bool_]  # for each row of the file; empty rows and totals are passed over
 
 
 def read_batches(
@@ -54,7 +54,7 @@ def read_batches(
     training file's missing-value words hold unless the options give others.
     """
     reader = _Reader(schema, options or ReadOptions(), labels, carry)
-    for part in open_parts(paths, reader.options, size, reader.find_layout):
+    for part in open_parts(paths, reader.options, size, reader.finder.find_layout):
         yield reader.batch(part)
 
 
@@ -62,95 +62,79 @@ class _Reader:
     def __init__(
         self, schema: Schema, options: ReadOptions, labels: bool | None, carry: Sequence[str]
     ) -> None:
-        self.schema, self.labels, self.carry = schema, labels, carry
+        self.schema = schema
         self.trained = schema.source.options if schema.source else ReadOptions()
         if options.missing_words is None:
             options = replace(options, missing_words=self.trained.missing_words)
-        self.options = options
-        self.wanted = [attribute.name for attribute in schema.attributes]
-        self.positional = not schema.named or self.trained.header is False
+        self.options, self.finder = options, Finder(schema, options, labels, carry)
         self._styles: dict[tuple[str, str], str] = {}  # by file and column, once a batch shows it
-
-    def find_layout(self, data: Bytes, name: str, options: ReadOptions) -> Layout:
-        return find_layout(data, name, options, self.trained.separator or ",", self._is_header)
-
-    def _is_header(self, first_row: list[str]) -> bool:
-        if self.positional or self.trained.file_format == "c45":
-            return None not in match_names(self.wanted, list(dict.fromkeys(first_row)), loose=True)
-        return True
-
-    def _names(self, part: Part) -> list[str]:
-        """The part's columns, under the model's names if they are known only by position."""
-        layout, schema = part.layout, self.schema
-        own = layout.names
-        if layout.header and not (self.positional and None in match_names(self.wanted, own, True)):
-            return own
-        full = list(schema.source.columns if schema.source else (*schema.inputs, schema.target))
-        inputs = [name for name in schema.inputs if name != self.trained.weight]
-        unlabelled = [name for name in full if name != schema.target]
-        for width in (len(own), len(own) - len(layout.ignored)):
-            if fitting := [order for order in (full, unlabelled) if len(order) == width]:
-                return fitting[0] + own[width:]
-        if len(own) == len(inputs):
-            return inputs
-        raise DataError(
-            f"{part.name} has {len(own)} columns, which are matched by position. The model was "
-            f"trained on {len(full)}, or {len(unlabelled)} without the class."
-        )
-
-    def _positions(self, part: Part, names: list[str]) -> list[int]:
-        try:
-            found = match_names(self.wanted, names, loose=True)
-        except DataError as error:
-            raise DataError(f"{part.name}: {error}") from None
-        absent = [name for name, i in zip(self.wanted, found, strict=True) if i is None]
-        if absent:
-            lack = absent_columns(part.name, absent, names)
-            no_header = len(absent) == len(found) and part.layout.file_format == "csv"
-            raise DataError(f"{lack} {NO_HEADER}.") if no_header else lack
-        return [i for i in found if i is not None]
-
-    def _target(self, part: Part, names: list[str]) -> int | None:
-        if self.labels is False:
-            return None
-        if self.options.target is not None:
-            return find_column(names, self.options.target, "target", part.name)
-        found = match_names([self.schema.target], names, loose=True)[0]
-        if found is None and part.layout.target in names:
-            return names.index(part.layout.target)
-        if found is None and self.labels:
-            raise DataError(
-                f"{part.name} has no class column {shown(self.schema.target)}. If it has another "
-                f"name, give that with {flag('target')}."
-            )
-        return found
+        self._sums: dict[str, totals.Sums] = {}  # by file
 
     def batch(self, part: Part) -> Batch:
-        names, attributes = self._names(part), self.schema.attributes
-        positions, target = self._positions(part, names), self._target(part, names)
-        carried = {n: names.index(n) for n in named(names, self.carry, "carry", part.name)}
-        key = self.options.weight if self.labels is not False else None
-        weight = None if key is None else find_column(names, key, "weight", part.name)
-        others = {i for i in (target, weight) if i is not None}
-        as_text = {i for i, a in zip(positions, attributes, strict=True) if self._as_text(part, a)}
-        raw = part.read(sorted({*positions, *others}), as_text | others)
+        places = self.finder.places(part)
+        pairs = zip(places.attributes, self.schema.attributes, strict=True)
+        as_text = {i for i, attribute in pairs if self._as_text(part, attribute)}
+        raw = part.read(sorted({*places.attributes, *places.others}), as_text | places.others)
+        if isinstance(part, TextPart) and part.layout.is_sheet and len(places.names) > 1:
+            return self._sheet_batch(part, places, raw)
+        return self._encoded(part, places, raw, np.ones(part.rows, bool))
 
+    def _sheet_batch(self, part: TextPart, places: Places, raw: dict[int, Column]) -> Batch:
+        """The rows that are not empty, less the last if it proves to be the file's totals."""
+        is_case = np.ones(part.rows, bool)
+        if totals.blank_rows(raw.values(), is_case).any():
+            is_case[part.empty_rows()] = False
+        end, earlier = totals.filled_length(~is_case), self._sums.get(part.name, totals.Sums())
+        labelled = [i for i, cell in enumerate(part.last_cells()) if totals.is_label(cell)]
+        texts = part.read(labelled, labelled).values() if labelled else ()
+        if any(totals.ends_with_label(column.take(slice(end))) for column in texts):
+            is_case[end - 1] = False
+            batch = self._encoded(part, places, raw, is_case)
+            above = earlier.plus(self._figures(batch, part, places, raw))
+            last = {i: raw[i].take(slice(end - 1, end)) for i in above.found}
+            if any(above.is_sum(i, totals.figures(last[i], part.layout)[0]) for i in last):
+                self._sums.pop(part.name, None)
+                return batch
+            is_case[end - 1] = True
+        batch = self._encoded(part, places, raw, is_case)
+        self._sums[part.name] = earlier.plus(self._figures(batch, part, places, raw))
+        return batch
+
+    def _figures(
+        self, batch: Batch, part: Part, places: Places, raw: dict[int, Column]
+    ) -> dict[int, NDArray[Any]]:
+        """The columns that a sheet might sum, by position."""
+        each = zip(places.attributes, self.schema.attributes, batch.columns, strict=True)
+        numbers = {i: data for i, attribute, data in each if attribute.kind == "number"}
+        others = {i: raw[i].take(batch.is_case) for i in places.others}
+        return numbers | {i: totals.figures(others[i], part.layout) for i in others}
+
+    def _encoded(
+        self, part: Part, places: Places, raw: dict[int, Column], is_case: NDArray[np.bool_]
+    ) -> Batch:
+        rows, schema = np.flatnonzero(is_case), self.schema
+        texts = part.cells(places.carried.values()) if places.carried else []
+        if len(rows) < part.rows:
+            raw = {i: column.take(rows).without_unused() for i, column in raw.items()}
+            texts = [column.take(to_arrow(Column("number", rows))) for column in texts]
         columns, unseen, labels, weights, i = [], dict[str, int](), None, None, 0
         try:
-            for attribute, i in zip(attributes, positions, strict=True):
+            for attribute, i in zip(schema.attributes, places.attributes, strict=True):
                 data, count = conform(attribute, self._typed(part, attribute, raw[i]), in_file=True)
                 columns.append(data)
                 unseen |= {attribute.name: count} if count else {}
-            if target is not None:
-                classes = self._typed(part, self.schema.class_attribute, raw[i := target])
-                labels = match_labels(self.schema, classes, in_file=True)
-            if weight is not None:
-                column = self._typed(part, Attribute(names[weight]), raw[i := weight])
+            if places.target is not None:
+                classes = self._typed(part, schema.class_attribute, raw[i := places.target])
+                labels = match_labels(schema, classes, in_file=True)
+            if places.weight is not None:
+                column = self._typed(part, Attribute(places.names[i := places.weight]), raw[i])
                 weights = checked_weights(column, None if labels is None else classes.gaps())
         except CellError as error:
-            raise error.placed(part.place(raw[i].row_of(error)), names[i], training=False) from None
-        texts = dict(zip(carried, part.cells(carried.values()), strict=True)) if carried else {}
-        return Batch(part.rows, columns, labels, weights, texts, unseen)
+            row = raw[i].row_of(error)
+            place = part.place(None if row is None else int(rows[row]))
+            raise error.placed(place, places.names[i], training=False) from None
+        carried = dict(zip(places.carried, texts, strict=True))
+        return Batch(len(rows), columns, labels, weights, carried, unseen, is_case)
 
     def _as_text(self, part: Part, attribute: Attribute) -> bool:
         return attribute.is_categorical or self._likely_mark(part, attribute) == "comma"

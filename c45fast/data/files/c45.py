@@ -2,10 +2,11 @@
 
 import os
 import re
+from functools import partial
 
 from c45fast.data.files.arff import csv_cell, split_lines
 from c45fast.data.files.layout import Layout, after_bom
-from c45fast.data.files.streams import COMPRESSED, Bytes, blocks, decoded, opened
+from c45fast.data.files.streams import COMPRESSED, Bytes, blocks, counted, decoded, opened
 from c45fast.data.limits import MAX_COLUMNS, check_limit
 from c45fast.data.options import flag, shown
 from c45fast.errors import DataError
@@ -14,7 +15,8 @@ from c45fast.errors import DataError
 _NAME = re.compile(r"((?:\\.?|[^\\,:|.]++|\.(?![\s|]|$))*+)([,:.]|\|.*|$)")
 _CELL = re.compile(r"((?:\\.?|[^\\,|]++)*+)(,|\|.*|$)")
 _LAST_PERIOD = re.compile(r"(?<!\\)\.\s*$")
-_NOT_CSV = ("|", "\\", '"', "\t", "  ", ". ", "..\n")
+_PERIODS = (b".\n", b".\r")
+_NOT_CSV = (b"\\", b'"', b"\t", b"  ", b". ", b"..\n", b"..\r")
 
 
 def names_file(path: str) -> str | None:
@@ -67,11 +69,16 @@ def _row(line: str) -> str:
     return ",".join("?" if cell.strip() == "?" else csv_cell(_text(cell)) for cell in cells)
 
 
-def _to_csv(text: str, first_line: int) -> str:
-    plain = "\n".join([*split_lines(text), ""])
-    if any(mark in plain for mark in _NOT_CSV):
-        return "\n".join(map(_row, split_lines(text)))
-    return plain.replace(".\n", "\n")
+def _to_csv(name: str, data: Bytes, start: int, first_line: int) -> bytes | None:
+    comments, *found = counted(data, start, [b"|", *_PERIODS, *_NOT_CSV])
+    if comments and data.find(b"\\", start) < 0:  # then no bar is escaped
+        rows = re.sub(rb"\|[^\r\n]*+", b"", data[start:])
+        return _to_csv(name, rows, 0, first_line) or rows
+    if any(found[len(_PERIODS) :]) or data[-2:] == b"..":
+        return "\n".join(map(_row, split_lines(decoded(data[start:], name, first_line)))).encode()
+    if any(found) or data[-1:] == b".":
+        return data[start:].removesuffix(b".").replace(b".\n", b"\n").replace(b".\r", b"\r")
+    return None
 
 
 def _read_names(name: str, encoding: str | None) -> list[tuple[int, str | None, list[str]]]:
@@ -97,7 +104,8 @@ def c45_layout(data: Bytes, path: str, encoding: str | None) -> Layout:
         raise DataError(f"{name} must list the classes, and then the attributes. {remedy}")
     check_limit(len(entries), MAX_COLUMNS, "columns", name)
     words = frozenset({"", "?"})
-    layout = Layout("c45", [], words, start=after_bom(data), mark="point", to_csv=_to_csv)
+    layout = Layout("c45", [], words, start=after_bom(data), mark="point")
+    layout.to_csv = partial(_to_csv, path)
     for line, attribute, values in entries[1:]:
         if attribute is None or not values:
             raise DataError(

@@ -6,7 +6,6 @@ and any for which that could lose something, stays text for `cells` to interpret
 
 import re
 from collections.abc import Collection
-from concurrent.futures import ThreadPoolExecutor
 from itertools import islice, product
 from typing import Any
 
@@ -14,12 +13,13 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
+from c45fast._kernels.text import has_zero_padding
 from c45fast.data import numerals
 from c45fast.data.arrow import from_arrow, from_dictionary, nulls
-from c45fast.data.column import EXACT, Column
+from c45fast.data.column import EXACT, Column, for_each_column
 from c45fast.data.files import syntax
 from c45fast.data.files.layout import SAMPLE_ROWS, Layout, head, records, too_long
-from c45fast.data.files.streams import Bytes, arrow_buffer, count_lines, decoded
+from c45fast.data.files.streams import Bytes, arrow_buffer, count_lines, decoded, holds, viewed
 from c45fast.data.limits import MAX_CELL_LENGTH, MAX_ROW_BYTES
 from c45fast.data.options import shown
 from c45fast.errors import DataError
@@ -34,10 +34,10 @@ class TextPart:
     """Whole rows of a text file."""
 
     def __init__(self, data: Bytes, start: int, layout: Layout, name: str, line: int) -> None:
-        if layout.to_csv:
-            data, start = layout.to_csv(decoded(data[start:], name, line), line).encode(), 0
-        self._has_quotes = data.find(b'"', start) >= 0
-        may_be_untidy = not layout.to_csv and (self._has_quotes or layout.separator == " ")
+        if layout.to_csv and (rewritten := layout.to_csv(data, start, line)) is not None:
+            data, start = rewritten, 0
+        self._has_quotes = holds(data, start, b'"')
+        may_be_untidy = self._has_quotes or layout.separator == " "
         if may_be_untidy and (tidy := syntax.tidied(data, start, layout.separator)) is not None:
             data, start = tidy, 0
         self.layout, self.name, self.rows = layout, name, 0
@@ -45,6 +45,8 @@ class TextPart:
         self._checked = False
         rows = records(head(data, start, name, line), layout.separator)
         self._sample = [r for r in islice(rows, SAMPLE_ROWS) if len(r.raw) == len(layout.names)]
+        # Taken to be so until a quoted cell is seen to have a line break.
+        self._rows_are_lines = not any("\n" in "".join(row.raw) for row in self._sample)
         self._block_size = max([2**20, *(256 * (r.end - r.start) for r in self._sample[:1])])
 
     def place(self, row: int | None) -> str:
@@ -62,10 +64,8 @@ class TextPart:
         self.rows = table.num_rows
         arrays = dict(zip(types, table.columns, strict=True))
         del table  # each column's chunks are freed as soon as they are joined
-        with ThreadPoolExecutor(pa.cpu_count()) as pool:
-            spread = pool.map if self.rows > 10_000 else map
-            converted = spread(lambda i: self._column(arrays.pop(i)), types)
-            found = dict(zip(types, converted, strict=True))
+        converted = for_each_column(lambda i: self._column(arrays.pop(i)), types, self.rows)
+        found = dict(zip(types, converted, strict=True))
         columns = {i: column for i, column in found.items() if column is not None}
         texts = {i: column for i, column in columns.items() if column.kind == "category"}
         self._check_text(texts)
@@ -77,6 +77,22 @@ class TextPart:
         """Some columns as they are written, each an Arrow array of large strings."""
         table = self._parse_or_fall_back(dict.fromkeys(wanted, pa.large_string()))
         return [column.combine_chunks() for column in table.columns]
+
+    def empty_rows(self) -> list[int]:
+        """The rows that are empty in every column, whether or not it has been read."""
+        return syntax.empty_rows(self._data, self._start, self.layout.separator)
+
+    def last_cells(self) -> list[str]:
+        """The cells of the last line that has any."""
+        tail = syntax.tail(self._data, self._start, self.layout.separator)
+        rows = records(tail.decode(errors="replace"), self.layout.separator)
+        return next((row.cells[: len(self.layout.names)] for row in rows), [])
+
+    @property
+    def _keeps_empty(self) -> bool:
+        """In a file of one column, an empty line is a row whose cell is empty."""
+        is_one_column = len(self.layout.names) == 1 and not self.layout.to_csv
+        return is_one_column and len(self._data) > self._start
 
     @property
     def _decimal_comma(self) -> bool:
@@ -99,7 +115,7 @@ class TextPart:
                     whole += [i] if all(map(str.isdigit, cells)) else []
             elif all(moments := list(map(_ISO.fullmatch, cells))):
                 types[i] = pa.timestamp("us", "UTC" if any(m and m[1] for m in moments) else None)
-        if whole and syntax.may_have_zero_padding(self._data, self._start, layout.separator):
+        if whole and has_zero_padding(viewed(self._data)[self._start :], ord(layout.separator)):
             types |= dict.fromkeys(whole, _TEXT)
         # Arrow would take -999.0 for a number, even where -999 means missing.
         return {} if any(map(numerals.is_number, layout.words)) else types
@@ -112,7 +128,9 @@ class TextPart:
         failures = 0
         while True:
             try:
-                return self._parse(types, null_values=padded)
+                table = self._parse(types, null_values=padded)
+                if self._quotes_are_settled(table.num_rows):
+                    return table
             except pa.ArrowInvalid as error:
                 found = re.match(r"In CSV column #(\d+)", str(error))
                 if found and types.get(int(found[1]), _TEXT) != _TEXT:
@@ -121,9 +139,18 @@ class TextPart:
                 else:
                     self._recover(str(error))
 
+    def _quotes_are_settled(self, rows: int) -> bool:
+        """Whether a parse can be trusted. Arrow is far quicker if it may cut at any line break."""
+        if not (self._has_quotes and self._rows_are_lines):
+            return True
+        self._rows_are_lines = syntax.has_lines(self._data, self._start, rows, self._keeps_empty)
+        return self._rows_are_lines
+
     def _recover(self, message: str) -> None:
         """Make another try at parsing worthwhile, or raise the cause of the failure."""
-        if "straddl" in message and self._block_size < MAX_ROW_BYTES:
+        if self._has_quotes and self._rows_are_lines:
+            self._rows_are_lines = False
+        elif "straddl" in message and self._block_size < MAX_ROW_BYTES:
             self._block_size = MAX_ROW_BYTES
         elif not self._checked:
             rows = self._data[self._start :]
@@ -142,8 +169,6 @@ class TextPart:
 
     def _parse(self, types: dict[int, Any], **converting: Any) -> Any:
         rows = arrow_buffer(self._data)[self._start :]
-        # In a file of one column, an empty line is a row whose cell is empty.
-        keep_empty = len(self.layout.names) == 1 and not self.layout.to_csv and rows.size > 0
         rows = rows if rows.size else arrow_buffer(b"\n")  # Arrow refuses no bytes at all
         return csv.read_csv(
             pa.BufferReader(rows),
@@ -153,8 +178,8 @@ class TextPart:
             ),
             csv.ParseOptions(
                 delimiter=self.layout.separator,
-                newlines_in_values=self._has_quotes,
-                ignore_empty_lines=not keep_empty,
+                newlines_in_values=not self._rows_are_lines,
+                ignore_empty_lines=not self._keeps_empty,
             ),
             csv.ConvertOptions(
                 column_types={str(i): kind for i, kind in types.items()},
@@ -180,9 +205,8 @@ class TextPart:
     def _check_text(self, texts: dict[int, Column]) -> None:
         # An open quote swallows lines without any complaint from Arrow.
         if self._has_quotes and not self._checked:
-            lines = count_lines(self._data, self._start, len(self._data) - 1) + 1
-            last_line = self._data[self._data.rfind(b"\n", 0, len(self._data) - 1) + 1 :]
-            if lines != self.rows or last_line.count(b'"') % 2:
+            tail = syntax.tail(self._data, self._start, self.layout.separator)
+            if not self._rows_are_lines or tail.count(b'"') % 2:
                 self._check_rows()
         for i, column in texts.items():
             if LITERAL in "".join(column.values):

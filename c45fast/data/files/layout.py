@@ -42,12 +42,18 @@ class Layout:
     ignored: list[str] = field(default_factory=list)
     target: str | None = None
     weight: str | None = None
-    to_csv: Callable[[str, int], str] | None = None  # rewrites lines, given the first one's number
+    # Takes bytes, where their rows start and the first line's number; gives CSV, unless they are.
+    to_csv: Callable[[Bytes, int, int], bytes | None] | None = None
 
     @property
     def is_text(self) -> bool:
         """Whether cells are text to interpret."""
         return self.file_format != "parquet"
+
+    @property
+    def is_sheet(self) -> bool:
+        """Whether it is a table as people lay one out, with nothing declared."""
+        return self.file_format in ("csv", "excel")
 
     @property
     def dot_is_decimal(self) -> bool:

@@ -8,7 +8,7 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from c45fast.data.arrow import from_arrow, to_strings
-from c45fast.data.column import CellError, Column
+from c45fast.data.column import CellError, Column, for_each_column
 from c45fast.data.files.layout import Layout
 from c45fast.data.files.streams import arrow_buffer, is_plain_file
 from c45fast.errors import DataError
@@ -29,13 +29,14 @@ class ParquetPart:
 
     def read(self, wanted: Collection[int], as_text: Collection[int]) -> dict[int, Column]:
         """Some columns, by position."""
-        self.rows, columns = self._rows.num_rows, {}
-        for i in wanted:
-            try:
-                columns[i] = from_arrow(self._rows.column(i))
-            except CellError as error:
-                raise error.placed(self.place(error.row), self.layout.names[i]) from None
-        return columns
+        self.rows = self._rows.num_rows
+        return dict(zip(wanted, for_each_column(self._column, wanted, self.rows), strict=True))
+
+    def _column(self, i: int) -> Column:
+        try:
+            return from_arrow(self._rows.column(i))
+        except CellError as error:
+            raise error.placed(self.place(error.row), self.layout.names[i]) from None
 
     def cells(self, wanted: Collection[int]) -> list[Any]:
         """Some columns as text."""

@@ -27,7 +27,7 @@ class Roles:
         try:
             check_distinct(names, where)
         except DataError as error:
-            may_be_data = layout.file_format in ("csv", "excel") and options.header is None
+            may_be_data = layout.is_sheet and options.header is None
             raise DataError(f"{error} {NO_HEADER}." if may_be_data else str(error)) from None
 
         def one(option: str, default: str | None) -> str | None:

@@ -8,14 +8,16 @@ import io
 import lzma
 import mmap
 import os
+import shutil
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import pyarrow as pa
 
+from c45fast._kernels.text import count_marks
 from c45fast.data.options import flag, listed
 from c45fast.errors import DataError
 
@@ -134,8 +136,12 @@ def blocks(stream: Any, name: str, encoding: str | None, size: int | None) -> It
             with pa.memory_map(os.fsencode(stream.name)) as file:
                 mapped.for_arrow = file.read_buffer(len(mapped))
             yield mapped
+        elif size is None:
+            whole = io.BytesIO()  # it grows in place, where `read` would join a copy of each piece
+            shutil.copyfileobj(stream, whole, 2**18)
+            yield whole.getvalue()
         else:
-            yield from iter(lambda: stream.read(size or -1), b"")
+            yield from iter(lambda: stream.read(size), b"")
         return
     try:
         texts = codecs.iterdecode(iter(lambda: stream.read(size or -1), b""), encoding)
@@ -146,11 +152,29 @@ def blocks(stream: Any, name: str, encoding: str | None, size: int | None) -> It
         ) from None
 
 
+def viewed(data: Bytes) -> memoryview:
+    """The bytes, for a pass over them all. A file's pages are then mapped once, for Arrow too."""
+    return memoryview(data.for_arrow if isinstance(data, _MappedFile) else data).cast("B")
+
+
+def counted(data: Bytes, start: int, marks: Sequence[bytes], end: int | None = None) -> list[int]:
+    """How often each mark, of up to three bytes, lies between two offsets. It takes one pass."""
+    return count_marks(viewed(data)[start:end], marks)
+
+
+def holds(data: Bytes, start: int, mark: bytes) -> bool:
+    """Whether a mark of up to three bytes lies past an offset."""
+    return data.find(mark, start, start + 2**12) >= 0 or any(counted(data, start, [mark]))
+
+
+def line_break(data: Bytes, start: int) -> bytes:
+    """The byte that ends each line."""
+    return b"\n" if data.find(b"\n", start) >= 0 else b"\r"
+
+
 def count_lines(data: Bytes, start: int, end: int) -> int:
     """How many line breaks lie between two offsets."""
-    mark = b"\n" if data.find(b"\n", start) >= 0 else b"\r"
-    step = 2**20
-    return sum(data[at : min(at + step, end)].count(mark) for at in range(start, end, step))
+    return counted(data, start, [line_break(data, start)], end)[0]
 
 
 def decoded(data: bytes, name: str, first_line: int = 1, cut: bool = False) -> str:

@@ -1,14 +1,16 @@
 """Delimited text as bytes: where its rows end, and which of them is malformed."""
 
 import re
+from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
 
 from c45fast.data.files.layout import QUOTED, Layout, head, records, wrong_width
-from c45fast.data.files.streams import Bytes, count_lines
+from c45fast.data.files.streams import Bytes, count_lines, counted, holds, line_break
 from c45fast.errors import DataError
 
+_NOTHING = b' \t\r"\x1a'
 _END = r"(?:\r\n?|\n|\Z)"
 
 
@@ -43,7 +45,7 @@ def tidied(data: Bytes, start: int, separator: str) -> bytes | None:
         spaces = re.compile(rf"((?<![^ \t\r\n]){QUOTED})|(?<![^\r\n])[ \t]++|([ \t]++)".encode())
         text = spaces.sub(lambda found: found[1] or (b" " if found[2] else b""), data[start:])
         return re.sub(rb" (?=[\r\n]|\Z)", b"", text)
-    if data.find(b" ", start) < 0 or data.find(b' "', start) < 0:
+    if not holds(data, start, b' "'):
         return None
     return _pattern(rf"(?<![^SEP\r\n]) *+({QUOTED})", separator).sub(rb"\1", data[start:])
 
@@ -77,28 +79,39 @@ def check_rows(data: Bytes, start: int, layout: Layout, name: str, first_line: i
     raise wrong_width(f"{name}, line {line}", cells, layout)
 
 
-def row_offset(data: Bytes, start: int, separator: str, row: int) -> int:
-    """Where a row starts. Empty lines are not rows."""
+def _rows(data: Bytes, start: int, separator: str) -> Iterator[re.Match[bytes]]:
+    """Each row. Empty lines are not rows."""
     quoted = data.find(b'"', start) >= 0
     rows = _pattern(r"(?=[^\r\n])CELL(?:SEPCELL)*+" if quoted else r"[^\r\n]++", separator)
-    return next((found.start() for found in islice(rows.finditer(data, start), row, None)), start)
+    return rows.finditer(data, start)
 
 
-def may_have_zero_padding(data: Bytes, start: int, separator: str) -> bool:
-    """Whether some cell may be a whole number with a leading zero, like 00501."""
-    octets = np.frombuffer(data, np.uint8)[start:]
-    if re.match(rb"0\d", data[start : start + 2]):
-        return True
-    for at in range(0, len(octets), 2**17):
-        block = octets[at : at + 2**17 + 2]
-        before = block[:-2]
-        opens = before <= ord(",")  # a comma, a quote, white space or a line break
-        if separator > ",":
-            opens |= before == ord(separator)
-        opens &= block[1:-1] == ord("0")
-        opens &= block[2:] - np.uint8(ord("0")) <= 9
-        if opens.any():
-            after = octets.take(at + np.flatnonzero(opens) + 3, mode="clip")
-            if not np.isin(after, [ord(c) for c in ":/-." if c != separator]).all():
-                return True
-    return False
+def row_offset(data: Bytes, start: int, separator: str, row: int) -> int:
+    """Where a row starts."""
+    return next((at.start() for at in islice(_rows(data, start, separator), row, None)), start)
+
+
+def empty_rows(data: Bytes, start: int, separator: str) -> list[int]:
+    """The rows in which no cell holds anything."""
+    nothing = _NOTHING + separator.encode()
+    return [i for i, row in enumerate(_rows(data, start, separator)) if not row[0].strip(nothing)]
+
+
+def tail(data: Bytes, start: int, separator: str) -> bytes:
+    """The last line in which some cell holds anything, and all that follows it."""
+    end, mark = len(data), line_break(data, start)
+    while end > start:
+        begin = max(data.rfind(mark, start, end) + 1, start)
+        if data[begin:end].strip(_NOTHING + separator.encode()):
+            return data[begin:]
+        end = begin - 1
+    return data[start:]
+
+
+def has_lines(data: Bytes, start: int, rows: int, with_empty: bool) -> bool:
+    """Whether there are just so many lines, with the empty ones or without."""
+    lines = count_lines(data, start, len(data) - 1) + (len(data) > start)
+    if lines != rows and not with_empty:
+        lines -= sum(counted(data, start, [b"\n\n", b"\n\r\n"]))
+        lines -= data[start : start + 2].startswith((b"\n", b"\r\n"))
+    return lines == rows

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from c45fast.data import cells
 from c45fast.data.arrow import to_arrow, to_table
-from c45fast.data.column import Column
+from c45fast.data.column import Column, for_each_column
 from c45fast.data.encode import WEIGHTS
 from c45fast.data.files.parts import open_parts
 from c45fast.data.files.typed import TypedParts
@@ -60,8 +60,8 @@ def typed_table(reader: TypedParts) -> FileTable:
     roles, layout, options = reader.roles, reader.layout, reader.options
     left_out = {name: IGNORED for name in roles.ignored if not name.startswith("Unnamed: ")}
     columns = {}
-    for name in roles.attributes:
-        column = reader.typed(name)
+    typed = for_each_column(reader.typed, roles.attributes, len(reader.classes.data))
+    for name, column in zip(roles.attributes, typed, strict=True):
         is_first = name == layout.names[0] and name not in roles.declared
         if is_first and cells.numbers_the_rows(name, column):
             left_out[name] = cells.ROW_NUMBERS

@@ -14,7 +14,7 @@ from c45fast.data.files.layout import NO_HEADER, Layout
 from c45fast.data.files.parts import Part
 from c45fast.data.files.roles import Roles
 from c45fast.data.files.survey import Evidence, Plan, decide, joined
-from c45fast.data.files.totals import ends_with_totals
+from c45fast.data.files.totals import blank_rows, ends_with_totals, filled_length
 from c45fast.data.labels import checked_weights, first_fraction
 from c45fast.data.limits import MAX_CLASSES, MAX_ROWS, check_limit
 from c45fast.data.match import match_names
@@ -142,7 +142,7 @@ class TypedParts:
 
     def _check_header(self) -> None:
         name = self.roles.target
-        if self.options.header is not None or self.layout.file_format not in ("csv", "excel"):
+        if self.options.header is not None or not self.layout.is_sheet:
             return
         numbers = [n for n, raw in self._raw.items() if raw[0].kind == "number"]
         is_data = all(map(numerals.is_number, numbers)) and any("." in n for n in numbers)
@@ -175,23 +175,18 @@ class TypedParts:
         with self._placing(self.roles.target):
             plan = self._plan(self.roles.target)
         gaps = [plan.cleaned(column).gaps() for column in self._raw[self.roles.target]]
-        totals = []
-        for i, end in enumerate(np.cumsum([part.rows for part in self.parts])):
-            is_sheet = self.layout.file_format in ("csv", "excel")
-            if is_sheet and ends_with_totals([raw[i] for raw in self._raw.values()], self.layout):
-                gaps[i][-1] = True
-                totals.append(end - 1)
-        if not any(map(np.any, gaps)):
-            return
-        self._labelled = [~rows for rows in gaps]
-        rows = np.concatenate(gaps)
-        blank = np.flatnonzero(rows)
-        for columns in self._raw.values():
-            blank = blank[np.concatenate(list(map(blank_cells, columns)))[blank]]
-            if not len(blank):
-                break
-        if len(blank) or totals:
-            self._kept = np.delete(np.arange(len(rows)), [*blank, *totals])
+        spare = []
+        for i, no_class in enumerate(gaps):
+            columns = [raw[i] for raw in self._raw.values()]
+            spare.append(blank_rows(columns, no_class))
+            filled = slice(end := filled_length(spare[i]))
+            columns = [column.take(filled) for column in columns]
+            if self.layout.is_sheet and ends_with_totals(columns, self.layout):
+                spare[i][end - 1] = no_class[end - 1] = True
+        if any(map(np.any, gaps)):
+            self._labelled = [~rows for rows in gaps]
+        if any(map(np.any, spare)):
+            self._kept = np.flatnonzero(~np.concatenate(spare))
 
 
 def positions_in(own: Layout, name: str, first: Layout, where: str, roles: Roles) -> dict[str, int]:
@@ -206,12 +201,6 @@ def positions_in(own: Layout, name: str, first: Layout, where: str, roles: Roles
     if odd:
         raise DataError(f"{name} and {where} have different columns: {listed(odd)}.")
     return positions
-
-
-def blank_cells(column: Column) -> NDArray[np.bool_]:
-    """Which of a text file's cells are empty."""
-    empty = Plan(words=frozenset({""}))
-    return (empty.cleaned(column) if column.kind == "category" else column).gaps()
 
 
 def _without_strays(column: Column, labelled: NDArray[np.bool_]) -> Column:

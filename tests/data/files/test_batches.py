@@ -38,7 +38,7 @@ def test_a_table_that_was_typed_alone_is_matched_too():
 
 
 def test_labels_unseen_values_and_carried_cells():
-    content = 'id,kids,city,n,c\n007,9,Oslo,1.50,V\n"NA",1,Oslo,2,w\n,,,,\n'
+    content = 'id,kids,city,n,c\n007,9,Oslo,1.50,V\n"NA",1,Oslo,2,w\n,?,,,\n'
     batch = new_batch(content, SCHEMA, labels=True, carry=["id,n"])
     assert decode(SCHEMA, batch.columns)["kids"] == [None, "1", None]
     assert batch.unseen == {"kids": 1, "city": 2}
@@ -141,9 +141,37 @@ def test_padding_in_a_frame_matches_a_files_trimmed_cells():
     assert read_new("kids,city,n\n1, Rome,1.5\n2, Paris,\n", schema) == padded
 
 
-def test_a_row_of_empty_cells_is_a_row_but_an_empty_line_and_a_rule_are_not():
-    new = read_new("kids,city,n\n---,---,---\n,,\n\n1,Rome,2\n,,\n", SCHEMA)
-    assert new["n"] == [None, 2, None]
+def test_a_row_is_a_case_if_any_cell_holds_anything():
+    content = 'id,kids,city,n\n---,---,---,---\n,,,\n\n,1,Rome,2\n"", ,,\n7,,,\n,,,?\n,,,\n'
+    batch = new_batch(content, SCHEMA)
+    assert decode(SCHEMA, batch.columns)["n"] == [2, None, None]
+    assert batch.is_case.tolist() == [False, True, False, True, True, False]
+
+
+@pytest.mark.parametrize("size", [30, 47, 2**20])
+@pytest.mark.parametrize(
+    ("last", "cases"),
+    [
+        ("Total,,,210,", 20),
+        (",Total,,210,\n,,,,\n,,,,", 20),
+        (',,,"210.00",Grand total:', 20),
+        ("Total,1,Rome,209,u", 21),
+        ("z,1,Rome,210,u", 21),
+    ],
+)
+def test_totals_are_no_case(last, cases, size):
+    rows = "".join(f"r{n},1,Rome,{n},u\n" for n in range(1, 21))
+    content = as_file(f"id,kids,city,n,c\n{rows}{last}\n")
+    batches = list(read_batches(content, SCHEMA, labels=True, carry=["id"], size=size))
+    ids = [cell for batch in batches for cell in carried(batch)["id"]]
+    assert ids[:20] == [f"r{n}" for n in range(1, 21)]
+    assert len(ids) == sum(len(batch.labels) for batch in batches) == cases
+    assert not any(batch.unseen for batch in batches)
+
+
+def test_a_fault_below_an_empty_row_has_its_own_line():
+    with pytest.raises(DataError, match="line 4, column 'n'"):
+        read_new("kids,city,n\n,,\n1,Rome,2\n1,Rome,many\n", SCHEMA)
 
 
 @pytest.mark.parametrize("note", ['"a ""b"", c"', '"a\nb\nc"', '"a"'])

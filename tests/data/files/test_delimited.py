@@ -212,3 +212,29 @@ def test_rules_and_comments_are_not_rows(content):
 
 def test_cells_that_start_with_a_hash_are_not_comments():
     assert read("# id,t,c\n#1,x,a\n#2,y,b\n")["# id"] == ["#1", "#2"]
+
+
+@pytest.mark.parametrize("shift", range(-2, 3))
+def test_a_quoted_line_break_where_the_parser_cuts_its_blocks(shift):
+    """Each half of the row, taken as a line, has as many cells as a row."""
+    above = "a,b\n" * (2**18 - 3)
+    cell = "x" * (6 + shift) + "\nyyyyyyyy,z"
+    cells = read(f's,c\n{above}a,"{cell}"\n{above}')
+    assert len(cells["y"]) == 2 * (2**18 - 3) + 1
+    assert cells["y"][2**18 - 3] == cell
+
+
+@pytest.mark.parametrize("end", ["", "\n", "\n\n", "\r\n\r\n"])
+def test_an_open_quote_in_the_last_row(end):
+    with pytest.raises(DataError, match="line 3: a quote is not closed"):
+        read(f'n,c\n1,"u"\n2,"v{end}')
+
+
+def test_totals_above_empty_rows():
+    assert read("n,c\n1,u\n2,v\n3,Total\n,\n,\n") == {"n": [1, 2], "y": ["u", "v"]}
+
+
+def test_a_long_table_names_the_fault_of_its_first_column():
+    rows = "".join(f"{i},{i},u\n" for i in range(60_000))
+    with pytest.raises(DataError, match="line 60003, column 'a'"):
+        read(f"a,b,c\n{rows}1,oops,v\noops,1,v\n")

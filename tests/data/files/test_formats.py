@@ -149,3 +149,18 @@ def test_excel(tmp_path):
     assert cells_of(tmp_path / "t.xlsx", sheet="sheet")["n"] == wanted["n"]
     with pytest.raises(DataError, match=r"'Sheet', 'notes' with --sheet"):
         read_table(tmp_path / "t.xlsx")
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_arff_with_quotes_and_lines_of_comment(end):
+    head = ["@relation r", "@attribute s string", "@attribute c {u,v}", "@data"]
+    rows = ["% it's", "'a, 5%' , u", "", "'?','v'", "?,u", "%"]
+    cells = cells_of(as_file(end.join(head + rows), "t.arff"))
+    assert cells == {"s": ["a, 5%", "?", None], "y": ["u", "v", "u"]}
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_c45_rows_with_periods_and_comments(tmp_path, end):
+    (tmp_path / "t.names").write_text("u, v.\nn: continuous.\n")
+    (tmp_path / "t.data").write_bytes(end.join(["|1, u.", "1.5, u.", "?,v.|x", "2,u."]).encode())
+    assert cells_of(tmp_path / "t.data") == {"n": [1.5, None, 2], "y": ["u", "v", "u"]}
