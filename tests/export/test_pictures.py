@@ -146,20 +146,36 @@ def test_graphviz_draws_cut_trees_and_decisions():
     assert {"square", "circle"} <= {node["shape"] for node in graph["objects"]}
 
 
+def unfolded(boxes):
+    return [each for box in boxes for each in (box, *unfolded(box.branches))]
+
+
+def test_every_leaf_gets_its_own_chances_though_some_share_them():
+    schema = schema_of(x="number")
+    tree = build(
+        Node("x", [Node("x", [[3, 1], [1, 1]], -1), Node("x", [[3, 1], [6, 2]], 1)]), schema
+    )
+    drawing = drawn(tree, schema, payoffs={"lend": [-100, 20], "refuse": [0, 0]})
+    shown, graph = texts(to_svg(drawing)), to_dot(drawing)
+    for text, count in {"-70": 3, "-40": 1, "no · 75%": 6, "no · 50%": 2, "8 cases": 1}.items():
+        assert shown.count(text) == graph.count(f">{text}<") + graph.count(f"<{text}>") == count
+    assert graph.count(" -> ") == 6 + 4 * 6
+
+
 def test_the_diagram_rolls_the_best_values_back():
     schema = schema_of(x="number")
     tree = build(Node("x", [[3, 1], [2, 14]]), schema)
     matrix = {"lend": [-100, 20], "refuse": [0, 0]}
     boxes = drawn(tree, schema, payoffs=matrix).boxes
     assert boxes[0].notes[-1] == "payoff 4"  # 4/20 of 0, and 16/20 of 5
-    assert [(b.shape, *b.edge, *b.title) for b in boxes[1:6]] == [
+    assert [(b.shape, *b.edge, *b.title) for b in unfolded(boxes)[1:6]] == [
         ("decision", "≤ 0", "payoff 0"),
         ("chance", "lend", "-70"),
         ("outcome", "no · 75%", "-100"),
         ("outcome", "yes · 25%", "+20"),
         ("chance", "✓ refuse", "0"),
     ]
-    assert [b.edge for b in boxes if b.is_best] == [("✓ refuse",), ("✓ lend",)]
+    assert [b.edge for b in unfolded(boxes) if b.is_best] == [("✓ refuse",), ("✓ lend",)]
     for max_nodes in (1, 2, None):
         assert drawn(tree, schema, max_nodes, matrix, True).boxes[0].notes[-1] == "cost -14"
 
@@ -168,11 +184,11 @@ def test_the_diagram_sums_up_many_decisions_and_classes():
     schema = schema_of(range(20), x="number")
     matrix = {f"d{d}": [d] * 9 + [d + 1] * 11 for d in range(30)}
     boxes = drawn(build([2] * 9 + [1] * 11, schema), schema, payoffs=matrix).boxes
-    assert [(*b.edge, *b.title) for b in boxes[-2:]] == [
+    assert [(*b.edge, *b.title) for b in unfolded(boxes)[-2:]] == [
         ("11 others · 38%", "+30 on average"),
         ("21 more, none better",),
     ]
-    assert [b.edge for b in boxes if b.is_best] == [("✓ d29",)]
+    assert [b.edge for b in unfolded(boxes) if b.is_best] == [("✓ d29",)]
 
 
 def test_the_manuals_pictures_are_the_products(tmp_path):

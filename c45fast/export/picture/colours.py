@@ -1,5 +1,7 @@
 """The colours of classes."""
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -27,6 +29,7 @@ def class_colours(prominence: NDArray[np.float64]) -> list[str]:
     return [own.get(label, OTHER_CLASSES) for label in range(len(prominence))]
 
 
+@cache
 def tint(colour: str) -> str:
     """A pale form of a colour, to go behind text."""
     return "#" + "".join(f"{255 - (255 - part) // 8:02x}" for part in bytes.fromhex(colour[1:]))

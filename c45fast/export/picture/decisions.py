@@ -1,5 +1,6 @@
 """The decision diagram: a tree whose leaves go on to each decision and what may come of it."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -27,15 +28,17 @@ class DecisionDrawer(Drawer):
         self.best, at_leaves = np.zeros(len(tree), np.intp), np.zeros(len(tree))
         self.best[leaves], at_leaves[leaves] = payoffs.at_nodes(tree, leaves)
         self.values = rolled_up(tree, at_leaves, tree.share_of_parent)
+        self._drawn: dict[tuple[bytes, bytes], tuple[Box, ...]] = {}
 
     def add(self, node: int, parent: int, is_open: bool) -> None:
         box, value = self.box(node, parent, is_open), self._expected(self.values[node])
         if box.shape != "leaf":
             self.boxes.append(box._replace(notes=(*box.notes, value)))
             return
-        cases = counted(self.tree.weight.item(node), "case")
-        self.boxes.append(box._replace(shape="decision", title=(value,), notes=(cases,), mix=()))
-        self._add_choices(self.tree.probabilities(np.array([node]))[0], self.best.item(node))
+        notes, choices = (counted(self.tree.weight.item(node), "case"),), self._choices(node)
+        self.boxes.append(
+            box._replace(shape="decision", title=(value,), notes=notes, mix=(), branches=choices)
+        )
 
     def other_branches(self, hidden: list[int], parent: int) -> Box:
         box = super().other_branches(hidden, parent)
@@ -53,37 +56,46 @@ class DecisionDrawer(Drawer):
     def _expected(self, value: float) -> str:
         return f"{self.payoffs.noun} {amount_text(value)}"
 
-    def _add_choices(self, chances: NDArray[np.float64], best: int) -> None:
-        square, values = len(self.boxes) - 1, self.payoffs.expected(chances)
+    def _choices(self, leaf: int) -> tuple[Box, ...]:
+        """A leaf's branches. Those of a large tree are mostly small, so many have the same mix."""
+        tree, mix = self.tree, slice(*self.tree.mix_start[leaf : leaf + 2].tolist())
+        key = tree.mix_class[mix].tobytes(), tree.mix_weight[mix].tobytes()
+        if key not in self._drawn:
+            chances = tree.probabilities(np.array([leaf]))[0]
+            self._drawn[key] = tuple(self._decisions(chances, self.best.item(leaf)))
+        return self._drawn[key]
+
+    def _decisions(self, chances: NDArray[np.float64], best: int) -> Iterator[Box]:
+        values = self.payoffs.expected(chances)
         merit = -values if self.payoffs.is_cost else values.copy()
         merit[best] = np.inf
         shown, rest = _foremost(merit)
-        for decision in shown:
+        for decision, outcomes in zip(shown, self._outcomes(chances, shown), strict=True):
             name, is_best = self.names[decision], decision == best
-            edge, title = wrap("✓ " * is_best + name, EDGE_ROOM), (amount_text(values[decision]),)
-            self.boxes.append(Box("chance", square, edge, title, tip=name, is_best=is_best))
-            self._add_outcomes(chances, self.payoffs.matrix[decision])
+            edge = wrap("✓ " * is_best + name, EDGE_ROOM)
+            title = (amount_text(values.item(decision)),)
+            yield Box("chance", 0, edge, title, tip=name, is_best=is_best, branches=outcomes)
         if rest:
-            self.boxes.append(Box("cut", square, (), (f"{len(rest):,} more, none better",)))
+            yield Box("cut", 0, (), (f"{len(rest):,} more, none better",))
 
-    def _add_outcomes(self, chances: NDArray[np.float64], amounts: NDArray[np.float64]) -> None:
-        circle, (shown, rest) = len(self.boxes) - 1, _foremost(chances)
-        outcomes = [
-            (self.classes[c], self.colours[c], chances.item(c), amounts.item(c), "") for c in shown
+    def _outcomes(
+        self, chances: NDArray[np.float64], decisions: list[int]
+    ) -> Iterator[tuple[Box, ...]]:
+        """What may come of each of some decisions."""
+        (shown, rest), matrix = _foremost(chances), self.payoffs.matrix[decisions]
+        events = [
+            (self.classes[c], self.colours[c], chances.item(c), matrix[:, c], "") for c in shown
         ]
         if rest and (chance := chances[rest].sum()):
-            mean = chances[rest] @ amounts[rest] / chance
-            outcomes.append((f"{len(rest):,} others", OTHER_CLASSES, chance, mean, " on average"))
-        for name, colour, chance, amount, remark in outcomes:
-            edge, tip = _chance_words(name, chance)
-            title = _outcome_title(amount, self.payoffs.is_cost, remark)
-            self.boxes.append(Box("outcome", circle, edge, title, colour=colour, tip=tip))
-
-
-@lru_cache(maxsize=8192)
-def _chance_words(name: str, chance: float) -> tuple[tuple[str, ...], str]:
-    """An outcome's edge and tip. Every decision of a leaf has the same."""
-    return wrap(f"{name} · {percent(chance)}", EDGE_ROOM), f"{name}: probability {chance:.6g}"
+            means = matrix[:, rest] @ chances[rest] / chance
+            events.append((f"{len(rest):,} others", OTHER_CLASSES, chance, means, " on average"))
+        by_event = []
+        for name, colour, chance, amounts, remark in events:
+            edge = wrap(f"{name} · {percent(chance)}", EDGE_ROOM)
+            tip = f"{name}: probability {chance:.6g}"
+            titles = [_outcome_title(x, self.payoffs.is_cost, remark) for x in amounts.tolist()]
+            by_event.append([Box("outcome", 0, edge, t, colour=colour, tip=tip) for t in titles])
+        return zip(*by_event, strict=True)
 
 
 @lru_cache(maxsize=8192)

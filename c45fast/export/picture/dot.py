@@ -1,5 +1,6 @@
 """A drawing in Graphviz's DOT language."""
 
+from functools import lru_cache
 from html import escape
 
 from c45fast.export.picture.colours import BEST, FAINT_INK, INK, LINE, PANEL, PAPER, tint
@@ -26,14 +27,24 @@ def to_dot(drawing: Drawing) -> str:
         f'node [{_FONT}, shape=box, style=filled, color="{FAINT_INK}", fillcolor="{PAPER}"]',
         f'edge [{_FONT}, color="{LINE}", arrowhead=none]',
     ]
-    for place, box in enumerate(drawing.boxes):
-        look = _LOOKS[box.shape].format(colour=box.colour, tint=tint(box.colour))
-        statements.append(f"{place} [{look}, label=<{_label(box)}>, tooltip={_tooltip(box.tip)}]")
+    pending, worded = [(box.parent, box) for box in drawing.boxes], dict[int, tuple[str, str]]()
+    for place, (parent, box) in enumerate(pending):  # the list grows by their branches
+        if id(box) not in worded:
+            worded[id(box)] = _node(box), _edge(box)
+        node, edge = worded[id(box)]
+        statements.append(f"{place} [{node}]")
         if place:
-            statements.append(f"{box.parent} -> {place} [{_edge(box)}]")
+            statements.append(f"{parent} -> {place} [{edge}]")
+        pending += [(place, branch) for branch in box.branches]
     return "digraph tree {\n" + "".join(f"  {statement};\n" for statement in statements) + "}\n"
 
 
+def _node(box: Box) -> str:
+    look = _LOOKS[box.shape].format(colour=box.colour, tint=tint(box.colour))
+    return f"{look}, label=<{_label(box)}>, tooltip={_tooltip(box.tip)}"
+
+
+@lru_cache(maxsize=8192)
 def _text(*lines: str) -> str:
     """Text for an HTML-like label, in which a backslash still starts an escape such as `\\N`."""
     escaped = (escape(line).replace("\\", "\\\\").replace("]", "&#93;") for line in lines)

@@ -35,6 +35,9 @@ class Box(NamedTuple):
     flow: float = 0.0  # its share of the training weight
     tip: str = ""  # all that it stands for, in full
     is_best: bool = False
+    # Boxes that hang from this one, as their `parent` 0. They are no part of a drawing's list, so
+    # that many boxes can share them, and they are drawn once for all.
+    branches: tuple["Box", ...] = ()
 
 
 class Drawing(NamedTuple):

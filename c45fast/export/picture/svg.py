@@ -5,41 +5,33 @@ share a page of any colour.
 """
 
 from base64 import b64encode
+from collections.abc import Sequence
+from functools import lru_cache
 from html import escape
 from math import ceil
 
-from c45fast.export.picture.colours import BEST, INK, LINE, PAPER
+from c45fast.export.picture.colours import BEST, INK, PAPER
 from c45fast.export.picture.drawing import Box, Drawing
-from c45fast.export.picture.layout import Extent, axes
+from c45fast.export.picture.edges import LABEL_STEP, Footprint, Place, arrange
 from c45fast.export.picture.lettering import BOLD, FONTS, SIZE, width, wrap
 from c45fast.export.picture.shapes import FAINT, LEADING, STRONG, Shape, lines, shape_of, widest
+from c45fast.tree.tree import NONE
 
 _MARGIN = 18
-_FORK = 12  # from a box to where its edges part
-_BEND = 7
-_LABEL_START = _FORK + _BEND + 3
-_LABEL_STEP = 18  # so that cousins often line up too
 _LEAST_WIDTH = 340
+_STEM = Footprint(NONE, 0, 0, 0)  # where a box's branches start
+
+_arrange_few = lru_cache(maxsize=1024)(arrange)  # branches that differ are mostly of one size
 
 
 def to_svg(drawing: Drawing) -> str:
     """A whole SVG document."""
     boxes = drawing.boxes
-    shapes = [shape_of(box) for box in boxes]
-    lefts, extents = _across(boxes, shapes)
-    ys = axes([box.parent for box in boxes], extents)
-    inner = max(_LEAST_WIDTH, *(extent.right for extent in extents))
+    shapes = _whole_shapes(boxes, {})
+    places, edges, across, down = arrange([*map(_footprint, boxes, shapes)])
+    inner = max(_LEAST_WIDTH, across)
     heading, top = _heading(drawing, inner)
-    bottom = max(y + extent.down for y, extent in zip(ys, extents, strict=True))
-    wide, high = ceil(inner + 2 * _MARGIN), ceil(top + bottom + _MARGIN)
-    edges = [
-        _edge(box, extents[box.parent].right, ys[box.parent], lefts[i], ys[i])
-        for i, box in sorted(enumerate(boxes[1:], 1), key=lambda pair: pair[1].is_best)
-    ]
-    nodes = [
-        _node(box, shape, x, y, extents[box.parent].right)
-        for box, shape, x, y in zip(boxes, shapes, lefts, ys, strict=True)
-    ]
+    wide, high = ceil(inner + 2 * _MARGIN), ceil(top + down + _MARGIN)
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{wide}" height="{high}" '
@@ -49,10 +41,8 @@ def to_svg(drawing: Drawing) -> str:
             f'<rect width="{wide}" height="{high}" rx="8" fill="{PAPER}"/>',
             heading,
             f'<g transform="translate({_MARGIN} {top})">',
-            f'<g fill="none" stroke="{LINE}">',
-            *edges,
-            "</g>",
-            *nodes,
+            edges,
+            *map(_node, boxes, shapes, places),
             "</g>\n</svg>\n",
         ]
     )
@@ -65,44 +55,41 @@ def notebook_bundle(svg: str) -> dict[str, str]:
     return {"image/svg+xml": svg, "text/html": f'<div style="overflow:auto">{image}</div>'}
 
 
-def _across(boxes: list[Box], shapes: list[Shape]) -> tuple[list[float], list[Extent]]:
-    """Where each box starts, in line with its siblings, and the room that it and its edge take."""
-    labels = [0] * len(boxes)
-    for box in boxes[1:]:
-        steps = ceil(widest(box.edge, BOLD if box.is_best else 1) / _LABEL_STEP)
-        labels[box.parent] = max(labels[box.parent], steps * _LABEL_STEP)
-    lefts: list[float] = []
-    extents: list[Extent] = []
-    for box, shape in zip(boxes, shapes, strict=True):
-        left = extents[box.parent].right + _LABEL_START + labels[box.parent] + 7 if lefts else 0
-        up = max(shape.up, _label_height(box))
-        lefts.append(left)
-        extents.append(Extent(left + shape.width, up, shape.down))
-    return lefts, extents
+def _whole_shapes(boxes: Sequence[Box], drawn: dict[int, Shape]) -> list[Shape]:
+    """Each box with its branches. Those already `drawn` are known by their identity."""
+    shapes = [*map(shape_of, boxes)]
+    for i, box in enumerate(boxes):
+        if box.branches:
+            if id(box.branches) not in drawn:
+                drawn[id(box.branches)] = _branches(
+                    box.branches, _whole_shapes(box.branches, drawn)
+                )
+            shapes[i] = _side_by_side(shapes[i], drawn[id(box.branches)])
+    return shapes
 
 
-def _thickness(box: Box) -> float:
-    return 2.5 if box.is_best else 1.2 + 6 * box.flow
+def _branches(boxes: Sequence[Box], shapes: list[Shape]) -> Shape:
+    """Some branches, drawn from their top left."""
+    places, edges, across, down = _arrange_few((_STEM, *map(_footprint, boxes, shapes)))
+    markup = "".join([edges, *map(_node, boxes, shapes, places[1:])])
+    up = ceil(places[0][1])
+    return Shape(markup, ceil(across), up, ceil(down - up))
 
 
-def _label_height(box: Box) -> int:
-    return LEADING * len(box.edge) + ceil(_thickness(box) / 2) + 1
+def _side_by_side(own: Shape, rest: Shape) -> Shape:
+    markup = f'{own.markup}<g transform="translate({own.width} {-rest.up})">{rest.markup}</g>'
+    return Shape(markup, own.width + rest.width, max(own.up, rest.up), max(own.down, rest.down))
 
 
-def _edge(box: Box, start_x: float, start_y: float, x: float, y: float) -> str:
-    bend = min(_BEND, abs(y - start_y) / 2)
-    turn = bend if y > start_y else -bend
-    path = (
-        f"M{start_x} {start_y}h{_FORK - bend}q{bend} 0 {bend} {turn}"
-        f"V{y - turn}q0 {turn} {bend} {turn}H{x}"
-    )
-    colour = f' stroke="{BEST}"' if box.is_best else ""
-    return f'<path d="{path}" stroke-width="{_thickness(box):.1f}"{colour}/>'
+def _footprint(box: Box, shape: Shape) -> Footprint:
+    steps = ceil(widest(box.edge, BOLD if box.is_best else 1) / LABEL_STEP)
+    return Footprint(box.parent, *shape[1:], steps, len(box.edge), box.flow, box.is_best)
 
 
-def _node(box: Box, shape: Shape, x: float, y: float, parent_end: float) -> str:
+def _node(box: Box, shape: Shape, place: Place) -> str:
+    x, y, label_x, label_y = place
     style = f'{STRONG} fill="{BEST}"' if box.is_best else ""
-    label = lines(box.edge, parent_end + _LABEL_START - x, -_label_height(box), style)
+    label = lines(box.edge, label_x, label_y, style)
     tip = box.tip and f"<title>{escape(box.tip, False)}</title>"
     return f'<g transform="translate({x} {y})">{tip}{label}{shape.markup}</g>'
 
