@@ -1,12 +1,11 @@
 """A model's decisions, in SQL and in PMML."""
 
 import shutil
-import sqlite3
-from contextlib import closing
 
 import numpy as np
 import pandas as pd
 import pytest
+from databases import ENGINES, connected, store
 
 from c45fast import ExportError, ID3Classifier
 
@@ -25,6 +24,8 @@ OPTIONS = [
     {"costs": dict(enumerate(AMOUNTS.values())), "laplace": True},
     {"costs": AMOUNTS, "missing": "mode"},
     {"costs": AMOUNTS, "max_depth": 0},
+    {"payoffs": dict(zip([0.1, 2.0, -1e30], AMOUNTS.values(), strict=True))},
+    {"payoffs": {"vast": {"p": 1e100, "q": -1e100, "r": 0}, "tiny": dict.fromkeys("pqr", 1e-150)}},
     {"costs": {True: AMOUNTS["<go>"]}},
 ]
 
@@ -34,14 +35,12 @@ def check(model, decisions, values):
     np.testing.assert_allclose(list(values), model.expected_value({"x": ROWS}), atol=1e-8)
 
 
-@pytest.mark.parametrize("engine", ["sqlite", "duckdb"])
+@pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize("options", OPTIONS)
 def test_sql(options, engine):
     model = ID3Classifier(**options).fit(X, Y)
-    module = sqlite3 if engine == "sqlite" else pytest.importorskip("duckdb")
-    with closing(module.connect(":memory:")) as database:
-        database.execute("CREATE TABLE cases (id INTEGER, x TEXT)")
-        database.executemany("INSERT INTO cases VALUES (?, ?)", list(enumerate(ROWS)))
+    with connected(engine) as database:
+        store(database, [{"x": x} for x in ROWS])
         cursor = database.execute(model.to_sql() + " ORDER BY t.id")
         found = pd.DataFrame(cursor.fetchall(), columns=[d[0] for d in cursor.description])
     check(model, found["decision"], found[f"expected_{model.payoffs_.noun}"])

@@ -31,7 +31,9 @@ def string(text: str) -> str:
 
 
 def label(value: Category) -> str:
-    """A class, in its own type."""
+    """A class or a decision, in its own type."""
+    if isinstance(value, float):  # a bare literal would be a decimal
+        return double(exact(value))
     return string(value) if isinstance(value, str) else str(value).upper()
 
 
