@@ -42,7 +42,7 @@ def to_dict(tree: Tree, schema: Schema, payoffs: Payoffs | None = None) -> dict[
         attribute = schema.attributes[tree.attribute[node]]
         nodes[node]["attribute"] = attribute.name
         if soft := soft_range(tree, node):
-            nodes[node]["soft"] = [_plain(attribute, bound) for bound in soft]
+            nodes[node]["soft"] = [plain_bound(attribute, bound) for bound in soft]
         nodes[node]["branches"] = [
             branch | {"node": nodes[child]}
             for child, branch in _branches(tree, node, attribute).items()
@@ -56,7 +56,7 @@ def _branches(tree: Tree, node: int, attribute: Attribute) -> dict[int, dict[str
     if attribute.is_categorical:
         branches = {c: {"in": [attribute.values[v] for v in tree.values_into(c)]} for c in children}
     else:
-        threshold = _plain(attribute, tree.threshold.item(node))
+        threshold = plain_bound(attribute, tree.threshold.item(node))
         branches = {children[0]: {"<=": threshold}, children[1]: {">": threshold}}
     for key, child in (("other", tree.other_child), ("missing", tree.missing_child)):
         if child.item(node) != NONE:
@@ -64,7 +64,8 @@ def _branches(tree: Tree, node: int, attribute: Attribute) -> dict[int, dict[str
     return branches
 
 
-def _plain(attribute: Attribute, number: float) -> float | str:
+def plain_bound(attribute: Attribute, number: float) -> float | str:
+    """A threshold as plain data: a number, or ISO 8601 text for a date or time."""
     return number if attribute.kind == "number" else attribute.format(number)
 
 

@@ -12,6 +12,7 @@ from c45fast.data.schema import Category, Schema
 from c45fast.export.conditions import Condition, fold, printable
 from c45fast.export.explain import MOST_VALUES
 from c45fast.export.explained_rows import ExplainedRows
+from c45fast.export.plain import plain_bound
 from c45fast.rules.ruleset import RuleSet
 from c45fast.rules.wording import figures_text, premise, rule_text
 
@@ -97,11 +98,12 @@ def to_dict(rule_set: RuleSet, schema: Schema) -> dict[str, Any]:
 
 
 def _plain(condition: Condition) -> dict[str, Any]:
-    plain: dict[str, Any] = {"attribute": condition.attribute.name}
-    if condition.attribute.is_categorical:
+    attribute = condition.attribute
+    plain: dict[str, Any] = {"attribute": attribute.name}
+    if attribute.is_categorical:
         return plain | {"not in" if condition.negated else "in": condition.values}
     bounds = ((">", condition.above), ("<=", condition.at_most))
-    return plain | {sign: bound for sign, bound in bounds if bound is not None}
+    return plain | {sign: plain_bound(attribute, x) for sign, x in bounds if x is not None}
 
 
 @dataclass(frozen=True, repr=False)

@@ -186,3 +186,12 @@ def test_fuzzed_files_load_soundly_or_are_refused(model, tmp_path, mutate):
         assert len(json.loads(altered.to_json())["rules"]) == altered.size_
         assert altered.explain_encoded(columns)[0].reason in altered.to_text()
     assert 0 < loaded < 400
+
+
+def test_a_date_bound_is_text_as_in_a_trees_dict():
+    days = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=20).date})
+    rules = RuleSetClassifier().fit(days, ["a"] * 10 + ["b"] * 10).to_dict()["rules"]
+    assert [rule["conditions"] for rule in rules] == [
+        [{"attribute": "day", "<=": "2024-01-10"}],
+        [{"attribute": "day", ">": "2024-01-10"}],
+    ]
