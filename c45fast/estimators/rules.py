@@ -17,6 +17,7 @@ from c45fast.learn.recipe import c45_recipe
 from c45fast.learn.weights import Weights
 from c45fast.options import RuleOptions
 from c45fast.rules import listing
+from c45fast.rules.explain import RuleExplanations, reason_lines
 from c45fast.rules.fit import fit_rules
 from c45fast.rules.matching import Coder
 from c45fast.rules.ruleset import RuleSet
@@ -39,7 +40,7 @@ class RuleModel:
     @cached_property
     def reasons(self) -> list[str]:
         """Each rule in words."""
-        return listing.reason_lines(self.rule_set, self.schema)
+        return reason_lines(self.rule_set, self.schema)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return RuleModel, (replace(self.rule_set), self.schema)  # without their caches
@@ -81,14 +82,14 @@ class RuleSetClassifier(RuleOptions, Classifier[RuleModel]):
         """The rules with their use and errors: all, or the `max_nodes` that are used most."""
         return self._with_matrix_shown(listing.to_text(self.rule_set_, self.schema_, max_nodes))
 
-    def explain(self, X: Any) -> listing.RuleExplanations:
+    def explain(self, X: Any) -> RuleExplanations:
         """Each row's reason: the first rule that covers it."""
         return self.explain_encoded(self._encode(X))
 
-    def explain_encoded(self, columns: Columns) -> listing.RuleExplanations:
+    def explain_encoded(self, columns: Columns) -> RuleExplanations:
         """`explain` for columns that are already encoded."""
         reasons, fired = self._require_fit().model.reasons, self._fired(columns)
-        return listing.RuleExplanations(self.rule_set_, self.schema_, reasons, fired)
+        return RuleExplanations(self.rule_set_, self.schema_, reasons, fired)
 
     def classify_encoded(self, columns: Columns) -> NDArray[np.int64]:
         return self.rule_set_.answer.take(self._fired(columns))

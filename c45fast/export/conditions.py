@@ -43,6 +43,11 @@ class Condition(NamedTuple):
         """The categories that `codes` stands for."""
         return [self.attribute.values[code] for code in self.codes]
 
+    @property
+    def key(self) -> tuple[object, ...]:
+        """What tells conditions apart, without the cost of hashing an attribute's values."""
+        return self.attribute.name, self[1:]
+
     def both(self, other: Self) -> "Condition":
         """This condition and another on the same attribute, as one."""
         mine, theirs = set(self.codes), set(other.codes)
@@ -156,3 +161,9 @@ def soft_range(tree: Tree, node: int) -> tuple[float, float] | None:
         return None
     low, high = tree.soft_low.item(node), tree.soft_high.item(node)
     return (low, high) if low < high else None
+
+
+def soft_text(tree: Tree, node: int, schema: Schema) -> str:
+    """`soft_range` in words. Empty for a hard test."""
+    soft, attribute = soft_range(tree, node), schema.attributes[tree.attribute.item(node)]
+    return "soft from {} to {}".format(*map(attribute.format, soft)) if soft else ""

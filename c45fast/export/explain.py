@@ -79,7 +79,7 @@ class Explainer:
         return self._worded[node]
 
     def _words(self, condition: Condition) -> str:
-        key = condition.attribute.name, condition[1:]
+        key = condition.key
         if key not in self._phrases:
             self._phrases[key] = condition.words(MOST_VALUES)
         return self._phrases[key]

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from c45fast.amounts import counted
 from c45fast.data.schema import Schema
 from c45fast.export.conditions import Conditions, printable, soft_range
 from c45fast.export.heaviest import Part, heaviest_part
@@ -44,8 +45,8 @@ def decision_text(decision: object, noun: str, value: float) -> str:
     return f"=> {printable(str(decision))}, expected {noun} {amount_text(value)}"
 
 
-def _decisions(part: Part, payoffs: Payoffs) -> dict[int, str]:
-    """The words for each leaf that is shown."""
+def leaf_decisions(part: Part, payoffs: Payoffs) -> dict[int, str]:
+    """The decision of each leaf that is shown, in words that begin with a space."""
     leaves = np.flatnonzero(part.is_shown & part.tree.is_leaf)
     chosen, values = payoffs.at_nodes(part.tree, leaves)
     return {
@@ -64,7 +65,7 @@ class _Writer:
         order: NDArray[np.int64] | None,
     ) -> None:
         self.sort_key = int if order is None else order.item
-        self.decisions = {} if payoffs is None else _decisions(part, payoffs)
+        self.decisions = {} if payoffs is None else leaf_decisions(part, payoffs)
         self.part, self.tree, self.errors = part, part.tree, errors
         self.conditions = Conditions(part.tree, schema)
         self.classes = [printable(name) for name in schema.class_names]
@@ -102,7 +103,7 @@ class _Writer:
         """A test's branches and a line for any that are cut, last first."""
         items: list[int | str] = [*sorted(self.part.shown_children(test), key=self.sort_key)]
         if hidden := self.part.hidden_children(test):
-            branches = "1 more branch" if len(hidden) == 1 else f"{len(hidden):,} more branches"
+            branches = counted(len(hidden), "more branch", "more branches")
             items.append(f"... {branches} {weight_text(self.tree.weight[hidden].sum(), 0)}")
         return [(level, item) for item in reversed(items)]
 

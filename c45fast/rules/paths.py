@@ -1,31 +1,22 @@
 """A tree as one rule for each leaf."""
 
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 
 from c45fast.data.schema import Schema
 from c45fast.export.conditions import Condition, Conditions
 from c45fast.export.text import decision_text
-from c45fast.rules.wording import figures_text, premise, rule_text
+from c45fast.rules.wording import Row, RuleList, premise, rule_columns
 from c45fast.tree.payoffs import Payoffs
 from c45fast.tree.tree import Tree
 
 
-class PathRules(list[dict[str, Any]]):
-    """A dict for each rule, as `pandas.DataFrame` takes them. It prints as a line for each."""
+class PathRules(RuleList):
+    """A rule for each leaf, with its decision if it has one."""
 
-    def __init__(self, rows: Iterable[dict[str, Any]] = (), target: str = "class") -> None:
-        super().__init__(rows)
-        self.target = target
-
-    def __repr__(self) -> str:
-        return "\n".join(map(self._line, self))
-
-    def _line(self, row: dict[str, Any]) -> str:
-        figures = figures_text(row["cases"], row["coverage"], row["confidence"])
-        line = rule_text(row["rule"], row["conditions"], self.target, row["prediction"], figures)
+    def line(self, row: Row) -> str:
+        line = super().line(row)
         if "decision" not in row:
             return line
         noun = "cost" if "expected_cost" in row else "payoff"
@@ -36,23 +27,16 @@ def path_rules(tree: Tree, schema: Schema, payoffs: Payoffs | None = None) -> Pa
     """The rules, in the order in which the tree is printed."""
     found, premises = zip(*_leaves(tree, schema), strict=True)
     leaves = np.array(found)
-    cases, errors = tree.weight[leaves], tree.errors[leaves]
-    columns: dict[str, Iterable[Any]] = {
-        "rule": range(1, len(leaves) + 1),
-        "conditions": premises,
-        "prediction": schema.classes[tree.majority[leaves]].tolist(),
-        "cases": cases.tolist(),
-        "errors": errors.tolist(),
-        "coverage": (cases / tree.weight[0]).tolist(),
-        "confidence": (1 - errors / cases).tolist(),
-        "node": found,
-    }
+    labels = schema.classes[tree.majority[leaves]]
+    columns = rule_columns(
+        premises, labels, tree.weight[leaves], tree.errors[leaves], tree.weight[0]
+    )
+    columns["node"] = found
     if payoffs is not None:
         decision, value = payoffs.at_nodes(tree, leaves)
         decided = payoffs.labels[decision].tolist(), value.tolist()
         columns |= dict(zip(payoffs.columns, decided, strict=True))
-    rows = (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
-    return PathRules(rows, schema.target)
+    return PathRules.of(columns, schema.target)
 
 
 def _leaves(tree: Tree, schema: Schema) -> Iterator[tuple[int, str]]:

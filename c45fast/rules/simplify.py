@@ -26,7 +26,7 @@ def branch_conditions(tree: Tree, schema: Schema) -> tuple[ConditionTable, NDArr
     _, firsts, kind = np.unique(_branch_keys(tree), return_index=True, return_inverse=True)
     places = []
     for condition in map(Conditions(tree, schema).into, (firsts + 1).tolist()):
-        places.append(index.setdefault((condition.attribute.name, *condition[1:]), len(index)))
+        places.append(index.setdefault(condition.key, len(index)))
         if len(index) > len(distinct):
             distinct.append(condition)
     into = np.append(NONE, np.array(places, np.int32)[kind]).astype(np.int32)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from c45fast.amounts import counted
 from c45fast.data.schema import Schema
-from c45fast.export.conditions import Condition, Conditions, printable, soft_range
+from c45fast.export.conditions import Condition, Conditions, printable, soft_text
 from c45fast.export.heaviest import Part
 from c45fast.export.picture.colours import LINE, OTHER_CLASSES, class_colours
 from c45fast.export.picture.lettering import MOST_LINES, percent, wrap
@@ -145,8 +145,8 @@ class Drawer:
         notes = [cases]
         if shape == "cut":
             notes.append(counted(self.sizes[node] - 1, "more node"))
-        elif soft := soft_range(tree, node):
-            notes += wrap("soft from {} to {}".format(*map(attribute.format, soft)), EDGE_ROOM)
+        elif soft := soft_text(tree, node, self.schema):
+            notes += wrap(soft, EDGE_ROOM)
         return printable(attribute.name), tuple(notes), LINE
 
     def _bar(self, mix: dict[int, float], total: float) -> tuple[tuple[str, float], ...]:

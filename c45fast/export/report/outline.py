@@ -5,8 +5,9 @@ import json
 import numpy as np
 
 from c45fast.data.schema import Schema
-from c45fast.export.conditions import Conditions, printable, soft_range
-from c45fast.export.text import decision_text
+from c45fast.export.conditions import Conditions, printable, soft_text
+from c45fast.export.heaviest import heaviest_part
+from c45fast.export.text import leaf_decisions
 from c45fast.tree.payoffs import Payoffs
 from c45fast.tree.tree import Tree
 
@@ -40,12 +41,9 @@ def _notes(tree: Tree, schema: Schema, payoffs: Payoffs | None) -> dict[int, str
     """The bounds of a soft threshold, on both its branches, and a leaf's decision."""
     notes: dict[int, str] = {}
     for test in np.flatnonzero(~tree.is_leaf).tolist():
-        if soft := soft_range(tree, test):
-            bounds = map(schema.attributes[tree.attribute[test]].format, soft)
-            notes |= dict.fromkeys(tree.children(test), "soft from {} to {}".format(*bounds))
+        if soft := soft_text(tree, test, schema):
+            notes |= dict.fromkeys(tree.children(test), soft)
     if payoffs is not None:
-        leaves = np.flatnonzero(tree.is_leaf)
-        for leaf, best, value in zip(leaves.tolist(), *payoffs.at_nodes(tree, leaves), strict=True):
-            decision = decision_text(payoffs.decisions[best], payoffs.noun, value)
-            notes[leaf] = f"{notes.get(leaf, '')} {decision}".lstrip()
+        for leaf, decision in leaf_decisions(heaviest_part(tree, None), payoffs).items():
+            notes[leaf] = (notes.get(leaf, "") + decision).lstrip()
     return notes
