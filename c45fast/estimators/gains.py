@@ -15,9 +15,12 @@ from c45fast.gains.cases import NodeCases
 from c45fast.gains.places import Where, at_conditions, at_node
 from c45fast.gains.pruning import Pruning
 from c45fast.gains.scoring import Scorer, with_scorer
-from c45fast.gains.steps import Growing, Node, check_size
+from c45fast.gains.steps import Growing, check_size
+from c45fast.gains.stumps import copy_of
 from c45fast.gains.table import GainTable, tabulate
+from c45fast.learn.builder import Draft
 from c45fast.tasks import Task
+from c45fast.tree.tree import Tree
 
 _NOTATION = "H is the entropy of some counts, in bits. Figures are rounded only to be shown."
 
@@ -27,7 +30,7 @@ class Steps:
     """The working for a tree. It prints as text."""
 
     text: str
-    root: Node  # the tree that the working arrives at
+    tree: Tree  # the one that the working arrives at
 
     def __repr__(self) -> str:
         return self.text
@@ -87,18 +90,19 @@ def steps_for(model: TreeClassifier, training: TrainingSet) -> Steps:
     cases, recipe = _root(model, training), model.recipe()
     check_size(cases)
 
-    def work(scorer: Scorer) -> Task[tuple[list[str], Node]]:
-        growing, pruning = Growing(scorer), Pruning(recipe)
-        root, _ = yield from growing.grow(cases)
+    def work(scorer: Scorer) -> Task[tuple[list[str], Tree]]:
+        builder, batch = scorer.builder, scorer.builder.root(cases.weights)
+        growing, pruning, unsorted = Growing(scorer), Pruning(builder, recipe), copy_of(batch)
+        root = yield from growing.grow(batch, cases)
         paragraphs = ["GROWING", _NOTATION, *growing.paragraphs]
-        if recipe.prune and root.branches:
-            root, _ = yield from pruning.prune(root, cases)
+        if recipe.prune and root["n_nodes"].item() > 1:
+            root = yield from pruning.prune(unsorted._replace(nodes=root), cases)
             paragraphs += ["PRUNING", *pruning.paragraphs]
-        return paragraphs, root
+        return paragraphs, builder.finish(Draft(root, batch.site.store), recipe)
 
-    paragraphs, root = with_scorer(cases, recipe, model.n_jobs, work)
-    tree = copy(model).fit_encoded(training).to_text()
-    return Steps("\n\n".join([*paragraphs, "THE TREE", tree]), root)
+    paragraphs, tree = with_scorer(cases, recipe, model.n_jobs, work)
+    text = copy(model).fit_encoded(training).to_text()
+    return Steps("\n\n".join([*paragraphs, "THE TREE", text]), tree)
 
 
 def _learner(model: TreeClassifier | None, options: dict[str, Any]) -> TreeClassifier:

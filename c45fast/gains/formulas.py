@@ -10,7 +10,7 @@ from c45fast.aligned import table
 from c45fast.export.conditions import value_text
 from c45fast.gains.cases import NodeCases, cases_text, count_text, entropy, figure, holds
 from c45fast.gains.scoring import Candidate
-from c45fast.gains.table import as_met, branches_of
+from c45fast.gains.stumps import as_met, branches_of
 from c45fast.learn.recipe import Recipe
 
 Counts = NDArray[np.float64]
@@ -33,7 +33,7 @@ def candidate_lines(cases: NodeCases, candidate: Candidate, recipe: Recipe) -> I
         yield from _cut_lines(cases, candidate, recipe)
     if candidate.stump is not None:
         counts = []
-        for condition in branches_of(cases, candidate):
+        for condition in branches_of(cases, candidate.stump):
             counts.append(cases.count(cases.meeting(condition))[present])
             yield f"{as_met(cases, condition).outcome()}: {entropy_text(counts[-1])}"
         if recipe.group_values and _has_slight_value(cases, candidate):
@@ -96,7 +96,7 @@ def _cut_lines(cases: NodeCases, candidate: Candidate, recipe: Recipe) -> Iterat
     values, counts = _by_value(cases, candidate)
     show, best = candidate.attribute.format, -1
     if candidate.stump is not None:
-        best = int(holds(branches_of(cases, candidate)[0], values).sum()) - 1
+        best = int(holds(branches_of(cases, candidate.stump)[0], values).sum()) - 1
     too_few = f"under {cases_text(candidate.cuts.least)} on one side"
     rows = [["  cut", "left", "right", "entropy after", "gain", "split info", "gain ratio", ""]]
     for i, permitted in enumerate(candidate.cuts.permitted.tolist()):

@@ -1,13 +1,18 @@
-"""The working for pruning. It follows learn/prune.py a node at a time, and skips no sum."""
+"""The working for pruning: the builder prunes a node at a time, with a commentary."""
 
-from collections.abc import Iterator
-from math import inf
+import numpy as np
+from numpy.typing import NDArray
 
-from c45fast._kernels.store import WEIGHT_TOLERANCE
+from c45fast._kernels.divide import Division
+from c45fast._kernels.store import CHANGED, LEAF, graft
 from c45fast.gains.cases import NodeCases, count_text, figure
 from c45fast.gains.formulas import estimate_of, estimate_text
-from c45fast.gains.steps import Node, paragraph
-from c45fast.gains.table import as_met
+from c45fast.gains.steps import paragraph
+from c45fast.gains.stumps import cases_below, copy_of, one_by_one, stump_of
+from c45fast.learn.batch import Batch, Indexes, Nodes
+from c45fast.learn.branches import divide
+from c45fast.learn.builder import Builder
+from c45fast.learn.prune import Pruner
 from c45fast.learn.recipe import Recipe
 from c45fast.tasks import Task
 
@@ -15,8 +20,8 @@ from c45fast.tasks import Task
 class Pruning:
     """Prunes a tree, and keeps a paragraph for each step."""
 
-    def __init__(self, recipe: Recipe) -> None:
-        self.recipe = recipe
+    def __init__(self, builder: Builder, recipe: Recipe) -> None:
+        self.builder, self.recipe = builder, recipe
         margin = f"makes over {recipe.margin:g} more" if recipe.margin > 1e-6 else "makes more"
         self.paragraphs = [
             "U(n, e) is the errors expected of a leaf of n cases, e of them wrong.\n"
@@ -24,69 +29,81 @@ class Pruning:
             f"The simpler choice wins unless it {margin} errors."
         ]
 
-    def prune(self, node: Node, cases: NodeCases) -> Task[tuple[Node, float]]:
-        """A subtree pruned with these cases, and its expected errors."""
-        recipe, leaf = self.recipe, Node(cases)
-        as_leaf = estimate_of(cases.weight, cases.errors, recipe)
-        if not node.branches:
-            return leaf, as_leaf
-        reached = dict(_divided(node, cases))
-        results = yield [self.prune(child, child.cases) for child in reached.values()]
-        pruned = dict(zip(reached, results, strict=True))
-        kept = {i: child for i, (child, _) in pruned.items()}
-        node = Node(cases, [(c, kept.get(i)) for i, (c, _) in enumerate(node.branches)])
-        as_tree = sum(estimate for _, estimate in results)
-        lines = [self._branch_line(*result) for result in results]
-        lines.append(f"as a subtree: {_sum_text([estimate for _, estimate in results])}")
-        lines.append(f"as a leaf: {estimate_text(cases.weight, cases.errors, recipe)}")
-        largest, as_branch = kept[_largest_branch(node)], inf
-        if recipe.raising and largest.branches:  # a raised leaf would be `as_leaf` again
-            as_branch, line = self._raised(largest, cases)
-            lines.append(line)
-        heading = f"At {cases.place}: {cases.describe()}"
-        if as_leaf <= min(as_branch, as_tree) + recipe.margin:
-            self.paragraphs.append(paragraph(heading, [*lines, "It is pruned to a leaf."]))
-            return leaf, as_leaf
-        if as_branch > as_tree + recipe.margin:
-            self.paragraphs.append(paragraph(heading, [*lines, "The subtree stays."]))
-            return node, as_tree
-        lines.append("That branch is raised in its place, and is pruned again with these cases.")
-        self.paragraphs.append(paragraph(heading, lines))
-        raised: tuple[Node, float] = (yield [self.prune(largest, cases)])[0]
-        return raised
+    def prune(self, batch: Batch, cases: NodeCases) -> Task[Nodes]:
+        """Prune the subtree of a lone node, which has these cases."""
+        batch.nodes["change"] = CHANGED  # so that no sum is skipped
+        step = _Watched(self, batch, cases)
+        node = yield from Pruner.prune(step, batch)
+        if not step.has_raised:
+            is_leaf = node["attribute"].item() == LEAF
+            step.say("It is pruned to a leaf." if is_leaf else "The subtree stays.")
+        return node
 
-    def _branch_line(self, node: Node, estimate: float) -> str:
-        cases = node.cases
-        if node.branches:
-            return f"{cases.path[-1]}: {figure(estimate)}, from above"
-        return f"{cases.path[-1]}: {estimate_text(cases.weight, cases.errors, self.recipe)}"
 
-    def _raised(self, largest: Node, cases: NodeCases) -> tuple[float, str]:
-        """The estimate for all of a node's cases sent down one of its branches, and the working."""
-        leaves, pending = [], [Node(cases, largest.branches)]
-        while pending:
-            node = pending.pop()
-            if node.branches:
-                pending += reversed([child for _, child in _divided(node, node.cases)])
+class _Watched(Pruner):
+    """The builder's step for one node, which tells `pruning` what it weighs."""
+
+    def __init__(self, pruning: Pruning, batch: Batch, cases: NodeCases) -> None:
+        super().__init__(pruning.recipe, pruning.recipe.estimator)
+        self.pruning, self.cases = pruning, cases
+        stump, self.children = stump_of(pruning.builder, batch, self.recipe)
+        self.below = cases_below(cases, stump)
+        self.branch_lines, self.has_raised = list[str](), False
+
+    def prune(self, batch: Batch) -> Task[Nodes]:
+        """The step calls this for its children, and then for itself if it raises one."""
+        if batch.nodes["depth"][0] < self.children["depth"][0]:
+            self.has_raised = True
+            self.say("That branch is raised in its place, and is pruned again with these cases.")
+            return (yield from self.pruning.prune(batch, self.cases))
+        places = self.children["outcome"].searchsorted(batch.nodes["outcome"])
+        each = zip(one_by_one(batch), places.tolist(), strict=True)
+        pruned = np.concatenate((yield [self.pruning.prune(b, self.below[i]) for b, i in each]))
+        self.children[places] = pruned
+        return pruned
+
+    def try_branches(
+        self, batch: Batch, division: Division, branches: Indexes, ceilings: NDArray[np.float64]
+    ) -> Task[NDArray[np.float64]]:
+        """Also write out the sum, unless the branch is a leaf: that would be the leaf's again."""
+        if (largest := division.children[branches])["attribute"].item() != LEAF:
+            leaves = _leaves_if_raised(batch, largest)
+            terms = " + ".join(f"U({count_text(n)}, {count_text(e)})" for n, e in leaves)
+            total = _sum_text([estimate_of(n, e, self.recipe) for n, e in leaves])
+            condition = self.below[branches.item()].path[-1]
+            self.branch_lines.append(f"as its largest branch, {condition}: {terms} = {total}")
+        return super().try_branches(batch, division, branches, ceilings)
+
+    def say(self, verdict: str) -> None:
+        """Add the node's paragraph."""
+        cases, recipe, lines, estimates = self.cases, self.recipe, [], []
+        for child, met in zip(self.children, self.below, strict=True):
+            if child["attribute"] == LEAF:
+                estimates.append(estimate_of(met.weight, met.errors, recipe))
+                lines.append(f"{met.path[-1]}: {estimate_text(met.weight, met.errors, recipe)}")
             else:
-                leaves.append((node.cases.weight, node.cases.errors))
-        estimates = [estimate_of(n, e, self.recipe) for n, e in leaves]
-        terms = " + ".join(f"U({count_text(n)}, {count_text(e)})" for n, e in leaves)
-        branch = f"as its largest branch, {largest.cases.path[-1]}"
-        return sum(estimates), f"{branch}: {terms} = {_sum_text(estimates)}"
+                estimates.append(child["estimate"])
+                lines.append(f"{met.path[-1]}: {figure(estimates[-1])}, from above")
+        lines.append(f"as a subtree: {_sum_text(estimates)}")
+        lines.append(f"as a leaf: {estimate_text(cases.weight, cases.errors, recipe)}")
+        heading = f"At {cases.place}: {cases.describe()}"
+        self.pruning.paragraphs.append(paragraph(heading, [*lines, *self.branch_lines, verdict]))
 
 
-def _divided(node: Node, cases: NodeCases) -> Iterator[tuple[int, Node]]:
-    """Each branch that these cases reach: its place, and its subtree with its share of them."""
-    for i, (condition, child) in enumerate(node.branches):
-        if cases.weights[cases.meeting(condition)].any():
-            yield i, Node(cases.below(as_met(cases, condition)), child.branches if child else [])
-
-
-def _largest_branch(node: Node) -> int:
-    """The one with the most known weight; of equals, the last."""
-    known = [node.cases.weights[node.cases.meeting(c)].sum() for c, _ in node.branches]
-    return max(i for i, w in enumerate(known) if w and w >= max(known) - WEIGHT_TOLERANCE)
+def _leaves_if_raised(batch: Batch, branch: Nodes) -> list[tuple[float, float]]:
+    """The weight and errors at each leaf of a branch, with all of a lone node's cases sent down."""
+    leaves, pending = [], [copy_of(batch)]
+    graft(pending[0].nodes, branch)
+    pending[0].nodes["change"] = CHANGED
+    while pending:
+        node = (batch := pending.pop()).nodes
+        if node["attribute"].item() == LEAF:
+            leaves.append((node["weight"].item(), node["errors"].item()))
+        else:
+            division = divide(batch)
+            cases = division.cases_of(np.arange(len(division.children))[::-1].copy())
+            pending += one_by_one(Batch(batch.site, *cases, None))
+    return leaves
 
 
 def _sum_text(estimates: list[float]) -> str:

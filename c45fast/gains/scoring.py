@@ -1,5 +1,6 @@
 """Every attribute's test at one node, as the builder's own kernels score and choose them."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from math import log2, nan
@@ -8,15 +9,16 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from c45fast._kernels.store import GAIN_TOLERANCE, LEAF, WEIGHT_TOLERANCE, sum_children
+from c45fast._kernels.store import GAIN_TOLERANCE, LEAF, WEIGHT_TOLERANCE
 from c45fast.data.schema import Attribute
 from c45fast.export.conditions import printable
 from c45fast.gains.cases import NodeCases, cases_text, entropy, figure, most_common
-from c45fast.learn.batch import Batch, Scores
-from c45fast.learn.branches import divide
-from c45fast.learn.builder import Builder, Draft, check_groups
+from c45fast.gains.stumps import stump_of
+from c45fast.learn.batch import Batch, Nodes, Scores
+from c45fast.learn.builder import Builder, check_groups
 from c45fast.learn.cases import Cases
 from c45fast.learn.choose import average_gain, averaged_attributes, choose, worth
+from c45fast.learn.grow import Grower
 from c45fast.learn.ranking import Lists
 from c45fast.learn.recipe import Recipe
 from c45fast.tasks import Task
@@ -69,16 +71,19 @@ class Scorer:
         check_groups(recipe, builder.ranked.schema, builder.ranked.n_categories)
         self.builder, self.recipe = builder, recipe
         self._averaged = averaged_attributes(builder.ranked.n_categories, root.weight, recipe)
+        self.grower = Grower(recipe, self._averaged, most_nodes=sys.maxsize)
 
-    def why_a_leaf(self, cases: NodeCases) -> str:
-        """Why no test is even looked for at a node. Empty if one is."""
+    def why_a_leaf(self, node: Nodes) -> str:
+        """Why no test is even looked for at a node: the first rule that is enough. Or empty."""
         recipe = self.recipe
-        if cases.errors <= recipe.few_errors:
-            return "its cases are of one class"
-        if cases.weight < 2 * recipe.min_cases - WEIGHT_TOLERANCE:
-            return f"a test needs {cases_text(2 * recipe.min_cases)}"
-        if recipe.max_depth is not None and len(cases.path) >= recipe.max_depth:
-            return f"max_depth is {recipe.max_depth}"
+        too_light = f"a test needs {cases_text(2 * recipe.min_cases)}"
+        for why, rules in (
+            ("its cases are of one class", replace(recipe, min_cases=0, max_depth=None)),
+            (too_light, replace(recipe, max_depth=None)),
+            (f"max_depth is {recipe.max_depth}", recipe),
+        ):
+            if not len(replace(self.grower, recipe=rules).worth_testing(node)):
+                return why
         return ""
 
     def contest(self, cases: NodeCases) -> Task[Contest]:
@@ -93,7 +98,8 @@ class Scorer:
         candidates = [self._candidate(cases, batch, a, rounds) for a in range(len(worths))]
         for a in np.flatnonzero((worths == -np.inf) & (scores.gain == scores.gain)).tolist():
             candidates[a] = replace(candidates[a], barred=self._unqualified(candidates[a], average))
-        best, why = choose(worths).item(), self.why_a_leaf(cases)
+        batch.nodes["depth"] = len(cases.path)
+        best, why = choose(worths).item(), self.why_a_leaf(batch.nodes)
         if why or best == LEAF:
             why = why or "no attribute qualifies"
             return Contest(candidates, None, f"The node is a leaf, since {why}.")
@@ -141,13 +147,9 @@ class Scorer:
         return tally
 
     def _stump(self, batch: Batch, a: int, recipe: Recipe, scores: Scores) -> Tree:
-        nodes, store = batch.nodes.copy(), batch.site.store
-        batch._replace(nodes=nodes).set_tests(np.array([a]), scores, recipe)
-        weights = None if batch.weights is None else batch.weights.copy()  # dividing reorders them
-        division = divide(Batch(batch.site, nodes, batch.rows.copy(), weights, None))
-        sum_children(nodes, division.children)
-        store.attach(nodes, np.ones(1, bool), division.children, division.first_child)
-        return self.builder.finish(Draft(nodes, store), recipe)
+        batch = batch._replace(nodes=batch.nodes.copy())
+        batch.set_tests(np.array([a]), scores, recipe)
+        return stump_of(self.builder, batch, recipe)[0]
 
     def _no_candidate(self, tally: NDArray[Any], cuts: Cuts | None, scored: int | None) -> str:
         recipe, least = self.recipe, cases_text(self.recipe.min_cases)

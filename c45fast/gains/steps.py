@@ -1,28 +1,26 @@
-"""The working for a small table: a tree grown one node at a time, with a commentary."""
+"""The working for a small table: the builder grows it a node at a time, with a commentary."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from textwrap import indent
 
+import numpy as np
+
+from c45fast._kernels.store import LEAF
 from c45fast.errors import DataError
 from c45fast.export.conditions import Condition, printable
 from c45fast.gains.cases import NodeCases, count_text, most_common
 from c45fast.gains.formulas import candidate_lines, entropy_text
-from c45fast.gains.scoring import Candidate, Scorer
-from c45fast.gains.table import as_met, branches_of, tabulate
-from c45fast.learn.grow import COLLAPSE_MARGIN
+from c45fast.gains.scoring import Scorer
+from c45fast.gains.stumps import as_met, branches_of, cases_below, one_by_one
+from c45fast.gains.table import tabulate
+from c45fast.learn.batch import Batch, Indexes, Nodes
+from c45fast.learn.grow import Grower
 from c45fast.tasks import Task
 
 MAX_ROWS = 200
 MAX_ATTRIBUTES = 30
 MAX_LINES = 50_000
-
-
-@dataclass
-class Node:
-    """A leaf, or a test with a branch for every outcome. A branch with no case has no node."""
-
-    cases: NodeCases
-    branches: list[tuple[Condition, "Node | None"]] = field(default_factory=list)
 
 
 def check_size(cases: NodeCases) -> None:
@@ -40,6 +38,19 @@ def paragraph(heading: str, lines: list[str]) -> str:
     return "\n".join([heading, *(indent(line, "  ") for line in lines)])
 
 
+@dataclass(frozen=True)
+class _Watched(Grower):
+    """The builder's step for one node, which hands every child to `on_child` in turn."""
+
+    on_child: Callable[[Batch], Task[Nodes]]
+
+    def worth_testing(self, nodes: Nodes) -> Indexes:
+        return np.arange(len(nodes))
+
+    def grow(self, batch: Batch) -> Task[Nodes]:
+        return np.concatenate((yield list(map(self.on_child, one_by_one(batch)))))
+
+
 class Growing:
     """Grows a tree, and keeps a paragraph for each step."""
 
@@ -51,41 +62,44 @@ class Growing:
         self.paragraphs.append(paragraph(heading, lines))
         self._n_lines += self.paragraphs[-1].count("\n") + 2
 
-    def grow(self, cases: NodeCases) -> Task[tuple[Node, float]]:
-        """A subtree, and the errors of its leaves."""
+    def grow(self, batch: Batch, cases: NodeCases) -> Task[Nodes]:
+        """Grow the subtree of a lone node, which has these cases."""
         if self._n_lines > MAX_LINES:
             raise DataError(f"The working has passed {MAX_LINES:,} lines. Set a max_depth.")
-        heading, node = f"At {cases.place}: {cases.describe()}", Node(cases)
-        if why := self.scorer.why_a_leaf(cases):
-            line = f"A leaf that answers {_answer(cases)}, since {why}."
-            self._say(heading, [line])
-            return node, cases.errors
+        heading = f"At {cases.place}: {cases.describe()}"
+        if why := self.scorer.why_a_leaf(batch.nodes):
+            self._say(heading, [f"A leaf that answers {_answer(cases)}, since {why}."])
+            return batch.nodes
         contest = yield from self.scorer.contest(cases)
         lines = [f"entropy = {entropy_text(cases.by_class[cases.by_class > 0])}"]
         for candidate in contest.candidates:
             working = list(candidate_lines(cases, candidate, self.scorer.recipe))
             lines.append(paragraph(printable(candidate.attribute.name), working))
         lines += ["", tabulate(cases, contest).columns_text(), "", contest.verdict]
-        if contest.winner is None:
+        stump = contest.winner.stump if contest.winner else None
+        if stump is None:
             self._say(heading, [*lines, f"It answers {_answer(cases)}."])
-            return node, cases.errors
-        conditions = branches_of(cases, contest.winner)
-        self._say(heading, lines + _shares(cases, conditions))
-        grown = yield [self.grow(cases.below(as_met(cases, c))) for c in conditions]
-        errors = [errors for _, errors in grown]
-        if self.scorer.recipe.collapse and self._collapses(cases, errors):
-            return node, cases.errors
-        node.branches = [(c, child) for c, (child, _) in zip(conditions, grown, strict=True)]
-        _add_empty_branches(node, contest.winner, self.scorer.recipe.group_values)
-        return node, sum(errors)
+            return batch.nodes
+        self._say(heading, lines + _shares(cases, branches_of(cases, stump)))
+        below, errors = iter(cases_below(cases, stump)), list[float]()
 
-    def _collapses(self, cases: NodeCases, errors: list[float]) -> bool:
-        collapses = sum(errors) >= cases.errors - COLLAPSE_MARGIN
+        def on_child(child: Batch) -> Task[Nodes]:
+            grown = yield from self.grow(child, next(below))
+            errors.append(grown["estimate"].item())
+            return grown
+
+        node = yield from Grower.grow(
+            _Watched(**vars(self.scorer.grower), on_child=on_child), batch
+        )
+        if self.scorer.recipe.collapse:
+            self._say_errors(cases, errors, collapses=node["attribute"].item() == LEAF)
+        return node
+
+    def _say_errors(self, cases: NodeCases, errors: list[float], collapses: bool) -> None:
         outcome = f"collapses to a leaf that answers {_answer(cases)}" if collapses else "stays"
         summed = f"{' + '.join(map(count_text, errors))} = {count_text(sum(errors))}"
         line = f"Errors: {summed} below it, {count_text(cases.errors)} as a leaf. It {outcome}."
         self._say(f"Back at {cases.place}", [line])
-        return collapses
 
 
 def _answer(cases: NodeCases) -> str:
@@ -104,17 +118,3 @@ def _shares(cases: NodeCases, conditions: list[Condition]) -> list[str]:
         for c in conditions
     ]
     return [paragraph("A case with no value is divided as the known cases are:", lines)]
-
-
-def _add_empty_branches(node: Node, winner: Candidate, grouped: bool) -> None:
-    """Raising may bring values that no case here has."""
-    attribute, conditions = winner.attribute, [condition for condition, _ in node.branches]
-    if not attribute.is_categorical or any(condition.negated for condition in conditions):
-        return
-    listed = {code for condition in conditions for code in condition.codes}
-    rest = tuple(code for code in range(len(attribute.values)) if code not in listed)
-    if grouped:
-        node.branches += [(Condition(attribute, codes=rest), None)] * bool(rest)
-    elif rest:
-        node.branches += [(Condition(attribute, codes=(code,)), None) for code in rest]
-        node.branches.sort(key=lambda branch: branch[0].codes)

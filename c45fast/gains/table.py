@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from c45fast.aligned import table
-from c45fast.export.conditions import Condition, Conditions, printable
+from c45fast.export.conditions import printable
 from c45fast.gains.cases import MOST_VALUES, NodeCases, entropy, figure
 from c45fast.gains.scoring import Candidate, Contest
+from c45fast.gains.stumps import as_met, branches_of
 
 _FIGURES = ("known", "entropy_after", "charge", "gain", "split_info", "gain_ratio")
 
@@ -55,21 +56,6 @@ def tabulate(cases: NodeCases, contest: Contest) -> GainTable:
     return found
 
 
-def branches_of(cases: NodeCases, candidate: Candidate) -> list[Condition]:
-    """The conditions on the branches of a candidate's test that have cases."""
-    assert candidate.stump is not None
-    conditions = Conditions(candidate.stump, cases.training.schema)
-    return list(map(conditions.into, candidate.stump.children(0)))
-
-
-def as_met(cases: NodeCases, condition: Condition) -> Condition:
-    """A group of values, without those that no case has."""
-    if condition.negated or len(condition.codes) < 2:
-        return condition
-    present = cases.column(condition.attribute)[cases.weights > 0]
-    return condition._replace(codes=tuple(np.intersect1d(condition.codes, present).tolist()))
-
-
 def _row(cases: NodeCases, candidate: Candidate, chosen: bool) -> dict[str, Any]:
     attribute, stump = candidate.attribute, candidate.stump
     threshold: float | str | None = None
@@ -92,7 +78,7 @@ def _test_text(cases: NodeCases, candidate: Candidate) -> str:
     stump = candidate.stump
     if stump is None or (np.diff(stump.value_start)[1:] == 1).all():
         return ""
-    branches = [c._replace(or_missing=False) for c in branches_of(cases, candidate)]
+    branches = [c._replace(or_missing=False) for c in branches_of(cases, stump)]
     if len(stump.values) < 2:
         return branches[0].outcome()
     return " | ".join(as_met(cases, c).outcome(MOST_VALUES) for c in branches)

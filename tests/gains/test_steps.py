@@ -9,8 +9,7 @@ from command_line import WEATHER, output, refusal, write
 from random_tables import random_table
 
 from c45fast import C45Classifier, DataError, ID3Classifier, OptionError, gain_steps
-from c45fast.export.conditions import Conditions
-from c45fast.gains.cases import holds
+from c45fast.export.text import to_text
 
 MODELS = {
     "default": C45Classifier(),
@@ -22,24 +21,6 @@ MODELS = {
     "shallow": C45Classifier(max_depth=2, prune=False, class_weight="balanced"),
     "id3": ID3Classifier(max_depth=3),
 }
-
-
-def assert_arrives_at(root, model):
-    tree, pending = model.tree_, [(root, 0)]
-    conditions = Conditions(tree, model.schema_)
-    while pending:
-        node, number = pending.pop()
-        np.testing.assert_allclose(node.cases.by_class, tree.class_weights(np.array([number]))[0])
-        branches = [(condition, child) for condition, child in node.branches if child]
-        for (condition, child), real in zip(branches, tree.children(number), strict=True):
-            wanted = conditions.into(real)
-            assert condition[:3] == wanted[:3]
-            assert condition.or_missing == wanted.or_missing
-            if condition.attribute.is_categorical:
-                cells = node.cases.column(condition.attribute)[node.cases.weights > 0]
-                cells = cells[cells >= 0]
-                assert (holds(condition, cells) == holds(wanted, cells)).all()
-            pending.append((child, real))
 
 
 def entropy(*counts):
@@ -68,7 +49,7 @@ def test_the_working_agrees_with_the_tree(name):
         table = random_table(seed, rows=50, most_values=6)
         steps = gain_steps(table.X, table.y, table.weights, model=model)
         fitted = type(model)(**model.get_params()).fit(table.X, table.y, table.weights)
-        assert_arrives_at(steps.root, fitted)
+        assert to_text(steps.tree, fitted.schema_) == fitted.to_text()
         assert str(steps).endswith(fitted.to_text())
         checked += assert_sums_hold(str(steps), model)
         said += str(steps)
