@@ -115,8 +115,8 @@ def _learner(model: TreeClassifier | None, options: dict[str, Any]) -> TreeClass
 
 
 def _root(model: TreeClassifier, training: TrainingSet) -> NodeCases:
-    for name in ("trials", "window", "increment", "reduced_error"):
-        if getattr(model, name, None):
+    for name in model.extras_in_use() if isinstance(model, C45Classifier) else ():
+        if name != "soft_thresholds":
             raise OptionError(
                 f"There are no gains to show with {name}: that tree is grown from a random part "
                 "of the table."

@@ -2,8 +2,9 @@
 
 import inspect
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields
+from functools import wraps
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -16,7 +17,10 @@ class Parameters(Options):
 
     def __init_subclass__(cls, **keywords: Any) -> None:
         super().__init_subclass__(**keywords)
-        if cls.__doc__ and "__dataclass_fields__" in vars(cls.__bases__[0]):
+        if "__dataclass_fields__" not in vars(cls.__bases__[0]):
+            return
+        cls.__init__ = _checking_names(cls.__init__)  # type: ignore[method-assign]
+        if cls.__doc__:
             cls.__doc__ = f"{inspect.cleandoc(cls.__doc__)}\n\n{_parameter_list(cls)}"
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
@@ -25,11 +29,7 @@ class Parameters(Options):
 
     def set_params(self, **params: Any) -> Self:
         """Change some options. They are checked by the next `fit`."""
-        for name in sorted(params.keys() - self.__dataclass_fields__.keys()):
-            raise OptionError(
-                f"Invalid parameter {name!r} for {type(self).__name__}. "
-                f"Its parameters are {', '.join(sorted(self.__dataclass_fields__))}."
-            )
+        _check_names(self, params, OptionError)
         vars(self).update(params)
         return self
 
@@ -37,6 +37,31 @@ class Parameters(Options):
         shown = ((field, repr(getattr(self, field.name))) for field in fields(self))
         changed = [f"{field.name}={text}" for field, text in shown if text != repr(field.default)]
         return f"{type(self).__name__}({', '.join(sorted(changed))})"
+
+
+def _checking_names(init: Callable[..., None]) -> Any:
+    """A dataclass's constructor, with errors that name the classifier and not its options."""
+
+    @wraps(init)
+    def checked(self: Options, *unnamed: Any, **options: Any) -> None:
+        if unnamed:
+            raise TypeError(f"{type(self).__name__} takes options by name only, as in max_depth=3.")
+        _check_names(self, options, TypeError)
+        init(self, **options)
+
+    return checked
+
+
+def _check_names(model: Options, given: Mapping[str, Any], error: type[Exception]) -> None:
+    known = model.__dataclass_fields__.keys()
+    for name in sorted(given.keys() - known):
+        from difflib import get_close_matches  # slow to import
+
+        hint = "".join(f"Did you mean {close!r}? " for close in get_close_matches(name, known, 1))
+        raise error(
+            f"Invalid parameter {name!r} for {type(model).__name__}. {hint}"
+            f"Its parameters are {', '.join(sorted(known))}."
+        )
 
 
 def _parameter_list(options: type[Options]) -> str:

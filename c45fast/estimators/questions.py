@@ -11,6 +11,7 @@ from c45fast.estimators.base import Classifier
 from c45fast.estimators.boosted import BoostedC45Classifier
 from c45fast.estimators.rules import RuleSetClassifier
 from c45fast.estimators.trees import TreeClassifier
+from c45fast.gains.cases import holds, is_missing
 from c45fast.rules.ruleset import ConditionTable, RuleSet
 from c45fast.tree.paths import paths
 from c45fast.tree.predict import Predictor
@@ -65,8 +66,5 @@ class Case:
                 return
 
     def _meets(self, table: ConditionTable, i: int) -> bool:
-        condition, value = table.condition(i, self._schema), self.row[table.attribute[i]].item()
-        if condition.attribute.is_categorical:
-            return bool(value >= 0 and (value in condition.codes) != condition.negated)
-        bound = table.threshold.item(i)
-        return bool(value > bound if table.negated[i] else value <= bound)
+        condition, cell = table.condition(i, self._schema), self.row[table.attribute[i]]
+        return bool(holds(condition, cell)[0] and not is_missing(condition.attribute, cell)[0])

@@ -66,8 +66,7 @@ class NodeCases:
 
     def lacking(self, attribute: Attribute) -> NDArray[np.bool_]:
         """The rows whose value of an attribute is missing."""
-        column = self.column(attribute)
-        return column < 0 if attribute.is_categorical else np.isnan(column)
+        return is_missing(attribute, self.column(attribute))
 
     def meeting(self, condition: Condition) -> NDArray[np.bool_]:
         """The rows that go whole down a condition's branch."""
@@ -97,6 +96,11 @@ class NodeCases:
     @cached_property
     def _positions(self) -> dict[str, int]:
         return {a.name: i for i, a in enumerate(self.training.schema.attributes)}
+
+
+def is_missing(attribute: Attribute, cells: NDArray[Any]) -> NDArray[np.bool_]:
+    """Whether each of an attribute's encoded cells has no value."""
+    return cells < 0 if attribute.is_categorical else np.isnan(cells)
 
 
 def holds(condition: Condition, cells: NDArray[Any]) -> NDArray[np.bool_]:

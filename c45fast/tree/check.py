@@ -11,7 +11,7 @@ from c45fast.tree.file import require
 from c45fast.tree.tree import NONE, Tree
 
 _NOT_BY_NODE = ("values", "mix_class", "mix_weight")
-_MOST_ENTRIES = 2**27  # keeps the routing kernel's jump table within 32-bit indexes
+_MOST_ENTRIES = 2**27  # keeps the routing kernel's steps within 32-bit indexes
 HEAVIEST = 1e100
 
 

@@ -12,7 +12,7 @@ from c45fast.tree.tree import NONE, Tree, starts
 
 RARELY = 0.04  # a column that fewer of the rows need is read a cell at a time, not a block
 MOST_IN_A_STEP = 2**16 - 1  # fetched columns, and branches
-FEW_CLASSES = 16
+FEW_CLASSES = 8  # a node's probabilities of so many fill a cache line
 
 Indexes = NDArray[np.integer]
 
