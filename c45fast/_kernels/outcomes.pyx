@@ -24,8 +24,8 @@ cdef Sorter new_sorter(
     sorter.end = <int32_t*>arena.empty(most_runs, sizeof(int32_t))
     sorter.counts = <int32_t*>arena.zeros(most_runs, sizeof(int32_t))
     sorter.codes = <uint32_t*>arena.empty(most_cases, sizeof(uint32_t))
-    sorter.rows = <int32_t*>arena.empty(most_cases, sizeof(int32_t))
-    sorter.weights = <double*>arena.empty(most_cases if weighted else 0, sizeof(double))
+    sorter.rows = <int32_t*>arena.empty(most_cases + 16, sizeof(int32_t))
+    sorter.weights = <double*>arena.empty(most_cases + 16 if weighted else 0, sizeof(double))
     return sorter
 
 
@@ -52,7 +52,7 @@ cdef void sort_by_outcome(
     cdef int32_t n_outcomes = 2 if is_binary else column.n_values
     cut = cut if test.kind == BY_THRESHOLD else 1
     if is_wide() and n_outcomes <= MOST_PASSES:
-        sort_in_passes(sorter, cut, n_outcomes, rows, weights, n, place)
+        sort_in_passes(sorter, cut, n_outcomes, column.has_gaps and not fill, rows, weights, n, place)
     elif n_outcomes == 2:
         sort_two_ways(sorter, cut, rows, weights, n, place)
     else:
@@ -63,13 +63,15 @@ cdef void sort_by_outcome(
 
 
 cdef inline void sort_in_passes(
-    Sorter* sorter, uint32_t cut, int32_t n_outcomes, const int32_t* rows, const double* weights,
-    int32_t n, int32_t* place,
+    Sorter* sorter, uint32_t cut, int32_t n_outcomes, bint may_be_unknown, const int32_t* rows,
+    const double* weights, int32_t n, int32_t* place,
 ) noexcept nogil:
     """Outcome 1 has the codes up to `cut`, the last all that remain, and the others one each."""
     cdef int32_t outcome, end, start = 0, n_runs = 0
     cdef uint32_t high, low = 0
-    for outcome in range(n_outcomes + 1):
+    if not may_be_unknown:
+        sorter.outcome[0], sorter.end[0], n_runs, low = 0, 0, 1, 1
+    for outcome in range(low, n_outcomes + 1):
         high = 0 if outcome == 0 else 0x7fffffff if outcome == n_outcomes else cut + outcome - 1
         end = pick(
             sorter.codes, n, low, high, rows, weights, sorter.rows, sorter.weights, place, start)

@@ -12,6 +12,8 @@ cdef struct Scanner:
     double* term  # by class
     double* gain  # by position, in the blocks that were opened
     double* left_weight  # by position
+    double* tagged  # by case: its weight, with its class in the last bits
+    int32_t tagged_serial  # the node that they are of
     double* staged  # arguments of x * log2(x), gathered so that they are done together
     double* bound  # by block
     double* chord_start

@@ -12,11 +12,12 @@ cut are opened. Position `p` is the cut before entry `p`.
 """
 
 from libc.math cimport INFINITY, sqrt
-from libc.stdint cimport int32_t, uint16_t, uint32_t
+from libc.stdint cimport int32_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memcpy
 
 from .memory cimport Arena
 from .store cimport TG, TW
-from .vector cimport count_below, count_new, is_wide, walk_wide, xlogx
+from .vector cimport TAG, count_below, count_new, is_wide, walk_wide, weigh_blocks, xlogx
 from .view cimport (
     Rules, Score, View, amount_t, charge_for, least_side, one_xlogx, split_bits, sum_xlogx,
 )
@@ -43,12 +44,15 @@ cdef inline bint walks_wide(const View* view, int32_t n) noexcept nogil:
     return is_wide() and view.weights == NULL and n == view.n and n <= TABULATED and view.k <= 16
 
 
-cdef inline int32_t block_size(int32_t n, int32_t k, bint is_walked_wide) noexcept nogil:
+cdef inline int32_t block_size(const View* view, int32_t n) noexcept nogil:
     """Chance moves counts by about sqrt(n), so much longer blocks give bounds of no use."""
     if n < 96:
         return n
-    cdef int32_t size = 16 * (1 + k // 4 + <int32_t>(sqrt(n) / 48))
-    return size if n >= (16 if is_walked_wide else 6) * size else n
+    cdef int32_t size = 16 * (1 + view.k // 4 + <int32_t>(sqrt(n) / 48))
+    if view.weights == NULL:
+        return size if n >= (16 if walks_wide(view, n) else 6) * size else n
+    # Slivers of cases move the gain little, however many they are.
+    return min(n, max(size, <int32_t>(n / (1 + 3 * sqrt(view.weight))) + 3 & ~3))
 
 
 cdef Scanner new_scanner(
@@ -63,6 +67,8 @@ cdef Scanner new_scanner(
     scanner.term = <double*>arena.empty(n_classes, sizeof(double))
     scanner.gain = <double*>arena.empty(most_cases, sizeof(double))
     scanner.left_weight = <double*>arena.empty(most_cases if weighted else 0, sizeof(double))
+    scanner.tagged = <double*>arena.empty(most_cases if weighted else 0, sizeof(double))
+    scanner.tagged_serial = 0
     scanner.staged = <double*>arena.empty(2 * max(2 * STAGE, most_edges, n_classes), sizeof(double))
     scanner.bound = <double*>arena.empty(most_edges, sizeof(double))
     scanner.chord_start, scanner.chords_n = <double*>arena.empty(most_edges, sizeof(double)), 0
@@ -82,7 +88,7 @@ cdef void score_cuts(
     if n < 2:
         score.is_spent = True
         return
-    cdef int32_t block = n if rules.cut_by_ratio else block_size(n, view.k, walks_wide(view, n))
+    cdef int32_t block = n if rules.cut_by_ratio else block_size(view, n)
     cdef int32_t n_blocks = 1 if block == n else (n - 1) // block + 1
     cdef Scan scan = Scan(view, entries, n, block, n_blocks, 0, 0, 0)
     if view.weights == NULL:
@@ -100,9 +106,10 @@ cdef inline void find_cut(
         score.is_spent = True
         return
     cdef double least = least_side(view, rules, known)
-    cdef int32_t tried = limit_cuts(scan, least)
-    if tried == 0 or (least < rules.min_cases and limit_cuts(scan, rules.min_cases) == 0):
-        score.is_spent = least <= rules.min_cases or limit_cuts(scan, rules.min_cases) == 0
+    cdef int32_t tried = limit_cuts(scan, edges, known, least)
+    if tried == 0 or least < rules.min_cases:
+        score.is_spent = limit_cuts(scan, edges, known, rules.min_cases) == 0
+    if tried == 0 or score.is_spent:
         return
 
     cdef double charge = charge_for(view, rules, tried)
@@ -131,23 +138,31 @@ cdef inline double split_at(
     return split_bits(view, left, known)
 
 
-cdef inline int32_t limit_cuts(Scan* scan, double least) noexcept nogil:
+cdef inline int32_t limit_cuts(
+    Scan* scan, const amount_t* edges, amount_t known, double least
+) noexcept nogil:
     """Keep the positions with at least `least` on each side, and give how many are cuts."""
     cdef const double* weights = scan.view.weights
-    cdef int32_t first = 0, last = scan.n
-    cdef double side = 0
+    cdef const amount_t* before = edges + scan.view.k * (scan.n_blocks + 1)
+    cdef int32_t j, first = 0, last = scan.n
+    cdef double left = 0, right = 0
     least -= TW
-    if weights == NULL:
+    if amount_t is int32_t:
         first = max(<int32_t>least + (<int32_t>least < least), 1)
         last -= first
     else:
-        while first < scan.n and (first == 0 or side < least):
-            side += weights[scan.entries[first] >> 1]
+        # Whole blocks are stepped over, unless `known` is too large to subtract from exactly.
+        for j in range(1, scan.n_blocks if known < 1e3 * least else 0):
+            if before[j] < least:
+                first, left = j * scan.block, before[j]
+            if known - before[scan.n_blocks - j] < least:
+                last, right = (scan.n_blocks - j) * scan.block, known - before[scan.n_blocks - j]
+        while first < scan.n and (first == 0 or left < least):
+            left += weights[scan.entries[first] >> 1]
             first += 1
-        side = 0
-        while last > 0 and (last == scan.n or side < least):
+        while last > 0 and (last == scan.n or right < least):
             last -= 1
-            side += weights[scan.entries[last] >> 1]
+            right += weights[scan.entries[last] >> 1]
     scan.first, scan.last = first, last
     return count_new(scan.entries + first, last - first + 1) if first <= last else 0
 
@@ -182,6 +197,14 @@ cdef inline amount_t count_blocks(
             edges[c * stride], total[c] = 0, edges[c * stride + stride - 1]
         return scan.n
 
+    if amount_t is double and k <= TAG + 1 and is_wide():
+        if scanner.tagged_serial != view.serial:
+            tag_weights(scanner, view)
+        weigh_blocks(scan.entries, scan.n, scan.block, scanner.tagged, k, stride, <double*>edges)
+        for c in range(k):
+            total[c] = edges[c * stride + stride - 1]
+        return everything[stride - 1]
+
     count_by_label(scan, edges)
     for j in range(stride):
         everything[j] = 0
@@ -193,6 +216,17 @@ cdef inline amount_t count_blocks(
             everything[j] += running
         total[c] = running
     return everything[stride - 1]
+
+
+cdef void tag_weights(Scanner* scanner, const View* view) noexcept nogil:
+    """A tag moves a weight by a few parts in 10^15, far less than any tolerance."""
+    cdef uint64_t bits
+    cdef int32_t i
+    for i in range(view.n):
+        memcpy(&bits, view.weights + i, sizeof(double))
+        bits = bits & ~<uint64_t>TAG | view.labels[i]
+        memcpy(scanner.tagged + i, &bits, sizeof(double))
+    scanner.tagged_serial = view.serial
 
 
 cdef inline void subtract(amount_t* amounts, const amount_t* less, int32_t n) noexcept nogil:

@@ -9,9 +9,10 @@ from .divide cimport Division
 from .estimate cimport Estimator
 from .memory cimport Arena, address, optional_weights, reserve, weights_at
 from .outcomes cimport Sorter, new_sorter, sort_by_outcome
-from .store cimport LEAF, Node, Share, Store, find_child, largest_size
+from .store cimport LEAF, Node, Share, Store, Subtree, find_child, largest_size
 from .table cimport Table
 from .tally cimport Tally, add_cases, add_mix, new_tally, scaled, take_mix, total_weight
+from .vector cimport prefetch
 
 
 # A test that has yet to see its cases. The known ones end the stack of cases when it is taken up.
@@ -106,11 +107,19 @@ cdef class Sender:
         while self.n_visits > 0 and estimate <= ceiling:
             self.n_visits -= 1
             visit = self.visits[self.n_visits]
+            self.prefetch_leaves(&visit.node.below)
             self.apply_test(&visit)
             if adding and (visit.node.below.n_unknown > 0 or self.sorter.end[0] > 0):
                 return NAN
             estimate += self.follow_branches(&visit, adding)
         return estimate
+
+    cdef inline void prefetch_leaves(self, const Subtree* test) noexcept nogil:
+        cdef const Node* child = self.stored + test.first_child
+        cdef int32_t i
+        for i in range(min(test.n_children, 4)):
+            prefetch(self.mixes + child[i].mix_start)
+            prefetch_children(self.stored, &child[i].below)
 
     cdef int apply_test(self, Visit* visit) except -1 nogil:
         cdef Py_ssize_t i, end = visit.start + visit.size
@@ -156,6 +165,12 @@ cdef class Sender:
             take_mix(&self.tally, self.mix, &weight, &errors)
             change += self.estimator.expected(weight, errors)
         return change
+
+
+cdef inline void prefetch_children(const Node* stored, const Subtree* test) noexcept nogil:
+    cdef int32_t line
+    for line in range(4):
+        prefetch(<const char*>(stored + test.first_child) + 64 * line)
 
 
 def estimate_branches(

@@ -1,6 +1,7 @@
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
 
 from .memory cimport Arena
+from .store cimport Node
 from .vector cimport look_up, prefetch
 
 cpdef enum:
@@ -12,6 +13,7 @@ cdef struct Column:
     const void* codes  # 0 for missing, else 1 + the index of the value
     int32_t width  # of a code, in bytes
     int32_t n_values
+    bint has_gaps  # whether any code is 0
     int32_t sorted_list  # which list is this attribute's; -1 if it is categorical
     int32_t lane  # where it is among the packs' columns; -1 if it is in none
     const double* values
@@ -33,6 +35,10 @@ cdef class Table:
     cdef readonly int32_t n_rows, n_attributes, n_classes, n_lists, most_categories
 
     cdef int find_classes(self) except -1
+    cdef void number_by_class(
+        self, const Node* nodes, Py_ssize_t n_nodes, int32_t* rows, uint32_t* labels,
+        int32_t* cursors, int32_t* old_rows,
+    ) noexcept nogil
 
 
 cdef inline bint has_list(const Column* column) noexcept nogil:

@@ -1,11 +1,11 @@
 """The training set as the kernels read it."""
 
-from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
 from libc.string cimport memcpy, memset
 
 from .memory cimport Arena, address, large
 from .store cimport Node
-from .vector cimport look_up, lowest_bit, xlogx
+from .vector cimport look_up, xlogx
 
 import numpy as np
 
@@ -38,6 +38,7 @@ cdef class Table:
             column = &self.columns[a]
             column.width, column.n_values, column.lane = codes[a].itemsize, n_values[a], -1
             column.codes = self.arena.hold(codes[a], column.width)
+            column.has_gaps = has_zero(column, self.n_rows)
             if values[a] is None:
                 column.sorted_list = -1
                 self.most_categories = max(self.most_categories, column.n_values)
@@ -108,26 +109,19 @@ cdef class Table:
         return 0
 
     def extract(self, nodes, int32_t[::1] rows, bint with_packs):
-        """A compact copy of the rows of these nodes, whose `rows` are renumbered to match.
+        """A table with a row for each case of these nodes, whose `rows` are renumbered to match.
 
-        Also gives the old number of each new row, or None twice if the copy would not be much
-        smaller. Deep in a tree a batch's rows lie far apart, and every code read would otherwise
-        cost a cache miss.
+        Also gives the old number of each new row. Deep in a tree a node's rows lie far apart, and
+        every code read costs a cache miss. In the copy, those of each class lie side by side.
         """
         cdef Arena arena = Arena()
         cdef const Node* node = <Node*>address(nodes, sizeof(Node))
-        cdef Py_ssize_t a, n_nodes = len(nodes), n_words = self.n_rows // 64 + 1
-        cdef uint64_t* is_used = <uint64_t*>arena.zeros(n_words, sizeof(uint64_t))
-        cdef int32_t* used_before = <int32_t*>arena.empty(n_words, sizeof(int32_t))
-        cdef uint8_t* place_in_word = <uint8_t*>arena.empty(self.n_rows, 1)
-        old_rows = np.empty(min(nodes["size"].sum(), self.n_rows), np.int32)
+        cdef Py_ssize_t a, n_nodes = len(nodes)
+        cdef int32_t n = nodes["size"].sum()
+        old_rows = large(n, np.dtype(np.int32))
         cdef int32_t[::1] old_row = old_rows
-        cdef int32_t n
-        with nogil:
-            mark_rows(node, n_nodes, &rows[0], is_used)
-            n = list_marked(is_used, n_words, &old_row[0], used_before, place_in_word)
-        if 2 * n > self.n_rows:
-            return None, None
+        cdef uint32_t* labels = <uint32_t*>arena.empty(n, sizeof(uint32_t))
+        cdef int32_t* cursors = <int32_t*>arena.zeros(self.n_classes + 1, sizeof(int32_t))
 
         cdef Table part = Table.__new__(Table)
         part.arena, part.whole, part.nlogn, part.n_rows = Arena(), self, self.nlogn, n
@@ -143,6 +137,7 @@ cdef class Table:
         part.n_packs, part.pack_codes = self.n_packs if with_packs else 0, self.pack_codes
         part.packs = <uint8_t*>part.arena.empty(<Py_ssize_t>part.n_packs * n, LANES)
         with nogil:
+            self.number_by_class(node, n_nodes, &rows[0], labels, cursors, &old_row[0])
             for a in range(part.n_packs):
                 copy_rows(
                     self.packs + a * self.n_rows * LANES, LANES, &old_row[0], n,
@@ -153,9 +148,27 @@ cdef class Table:
                 part.columns[a].codes = out
                 out += room * copy_rows(
                     self.columns[a].codes, self.columns[a].width, &old_row[0], n, out)
-            close_up(node, n_nodes, &rows[0], used_before, place_in_word)
         part.find_classes()
         return part, old_rows
+
+    cdef void number_by_class(
+        self, const Node* nodes, Py_ssize_t n_nodes, int32_t* rows, uint32_t* labels,
+        int32_t* cursors, int32_t* old_rows,
+    ) noexcept nogil:
+        cdef Py_ssize_t i, j, n = 0
+        cdef int32_t row
+        for i in range(n_nodes):
+            look_up(self.labels, sizeof(uint16_t), rows + nodes[i].start, nodes[i].size, labels + n)
+            n += nodes[i].size
+        for i in range(n):
+            cursors[labels[i] + 1] += 1
+        for i in range(self.n_classes):
+            cursors[i + 1] += cursors[i]
+        for i in range(n_nodes):
+            for j in range(nodes[i].start, nodes[i].start + nodes[i].size):
+                row = cursors[labels[0]]
+                cursors[labels[0]], old_rows[row], rows[j] = row + 1, rows[j], row
+                labels += 1
 
 
 def tabulate_nlogn(int32_t most):
@@ -181,40 +194,12 @@ def restore_rows(nodes, int32_t[::1] rows, const int32_t[::1] old_rows):
             look_up(&old_rows[0], sizeof(int32_t), own, node[i].size, <uint32_t*>own)
 
 
-cdef void mark_rows(
-    const Node* nodes, Py_ssize_t n_nodes, const int32_t* rows, uint64_t* is_used
-) noexcept nogil:
-    cdef Py_ssize_t i, j
-    for i in range(n_nodes):
-        for j in range(nodes[i].start, nodes[i].start + nodes[i].size):
-            is_used[rows[j] >> 6] |= <uint64_t>1 << (rows[j] & 63)
-
-
-cdef int32_t list_marked(
-    const uint64_t* is_used, Py_ssize_t n_words, int32_t* rows, int32_t* used_before,
-    uint8_t* place_in_word,
-) noexcept nogil:
-    cdef int32_t i, row, before, n = 0
-    cdef uint64_t word
-    for i in range(n_words):
-        word = is_used[i]
-        used_before[i] = before = n
-        while word:
-            row = 64 * i + lowest_bit(word)
-            rows[n], place_in_word[row] = row, n - before
-            n += 1
-            word &= word - 1
-    return n
-
-
-cdef void close_up(
-    const Node* nodes, Py_ssize_t n_nodes, int32_t* rows, const int32_t* used_before,
-    const uint8_t* place_in_word,
-) noexcept nogil:
-    cdef Py_ssize_t i, j
-    for i in range(n_nodes):
-        for j in range(nodes[i].start, nodes[i].start + nodes[i].size):
-            rows[j] = used_before[rows[j] >> 6] + place_in_word[rows[j]]
+cdef bint has_zero(const Column* column, int32_t n) noexcept nogil:
+    cdef int32_t row
+    cdef bint found = False
+    for row in range(n):
+        found |= code_at(column, row) == 0
+    return found
 
 
 cdef int32_t copy_rows(

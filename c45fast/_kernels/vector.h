@@ -161,6 +161,9 @@ static inline void c45_split(const uint32_t *codes, int32_t n, uint32_t cut,
     ends[0] = unknown, ends[1] = low, ends[2] = high;
 }
 
+/* A weight may carry its case's class in these last bits, which saves a second lookup. */
+enum { C45_TAG = 15 };
+
 /* At most this many cases are counted at once, so that a count fits a byte. */
 enum { C45_RUN = 252 };
 
@@ -295,6 +298,36 @@ AVX512 double weigh_rows_avx512(const int32_t *rows, const double *weights, int3
     return add_eight(sums);
 }
 
+AVX512 void c45_weigh_blocks(const uint32_t *list, int32_t n, int32_t block, const double *tagged,
+                             int32_t k, int32_t stride, double *edges) {
+    for (int32_t first = 0; first <= k; first += 8) {
+        /* The lane after the last class looks at no bit of the tag, and so takes every case. */
+        __m512i label = _mm512_add_epi64(_mm512_setr_epi64(0, 1, 2, 3, 4, 5, 6, 7),
+                                         _mm512_set1_epi64(first));
+        __mmask8 is_class = _mm512_cmplt_epi64_mask(label, _mm512_set1_epi64(k));
+        __m512i tag = _mm512_maskz_set1_epi64(is_class, C45_TAG);
+        label = _mm512_and_si512(label, tag);
+        __m512d sum[4] = {0};
+#define WEIGH(j, entry)                                                                           \
+    {                                                                                             \
+        __m512d weight = _mm512_set1_pd(tagged[(entry) >> 1]);                                    \
+        __m512i its = _mm512_and_si512(_mm512_castpd_si512(weight), tag);                         \
+        sum[j] = _mm512_mask_add_pd(sum[j], _mm512_cmpeq_epi64_mask(its, label), sum[j], weight); \
+    }
+        double *out = edges + first * (size_t)stride, lanes[8];
+        for (int32_t i = 0, stop = 0;; out++) {
+            for (; i + 4 <= stop; i += 4)
+                for (int j = 0; j < 4; j++) WEIGH(j, list[i + j])
+            for (; i < stop; i++) WEIGH(0, list[i])
+            _mm512_storeu_pd(lanes, (sum[0] + sum[1]) + (sum[2] + sum[3]));
+            for (int32_t c = 0; c < 8; c++)
+                if (first + c <= k) out[c * (size_t)stride] = lanes[c];
+            if (stop == n) break;
+            stop = n - stop < block ? n : stop + block;
+        }
+    }
+}
+
 AVX512 void renumber_avx512(const uint32_t *list, int32_t n, const int32_t *place,
                             int32_t n_places, uint32_t *out) {
     __m512i held[4];
@@ -358,27 +391,26 @@ AVX512 int32_t c45_pick(const uint32_t *codes, int32_t n, uint32_t low, uint32_t
                         const int32_t *rows, const double *weights, int32_t *rows_out,
                         double *weights_out, int32_t *place, int32_t at) {
     const __m512i steps = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-    for (int32_t i = 0; i < n; i += 16) {
-        __mmask16 live = LANES(n - i);
-        __m512i code = _mm512_sub_epi32(_mm512_maskz_loadu_epi32(live, codes + i), ALL(low));
-        __mmask16 picked = _mm512_mask_cmple_epu32_mask(live, code, ALL(high - low));
-        if (low == 0 && !picked) continue; /* most tests have no unknown case */
-        __m512i row = _mm512_maskz_loadu_epi32(live, rows + i);
-        _mm512_mask_storeu_epi32(rows_out + at, (__mmask16)_bzhi_u32(0xffff, COUNT(picked)),
-                                 _mm512_mask_compress_epi32(row, picked, row));
-        if (place)
-            _mm512_mask_storeu_epi32(
-                place + i, picked,
-                _mm512_mask_expand_epi32(steps, picked, _mm512_add_epi32(steps, ALL(at))));
-        for (int half = 0; weights && half < 16; half += 8) {
-            __mmask8 mine = (__mmask8)(picked >> half);
-            __m512d weight = _mm512_maskz_loadu_pd((__mmask8)(live >> half), weights + i + half);
-            _mm512_mask_storeu_pd(weights_out + at + (half ? COUNT(picked & 0xff) : 0),
-                                  (__mmask8)_bzhi_u32(0xff, COUNT(mine)),
-                                  _mm512_mask_compress_pd(weight, mine, weight));
-        }
-        at += COUNT(picked);
+#define PICK(live)                                                                              \
+    {                                                                                           \
+        __m512i code = _mm512_sub_epi32(_mm512_maskz_loadu_epi32(live, codes + i), ALL(low));   \
+        __mmask16 picked = _mm512_mask_cmple_epu32_mask(live, code, ALL(high - low));           \
+        __m512i row = _mm512_maskz_loadu_epi32(live, rows + i);                                 \
+        _mm512_storeu_si512(rows_out + at, _mm512_mask_compress_epi32(row, picked, row));       \
+        if (place)                                                                              \
+            _mm512_mask_storeu_epi32(                                                           \
+                place + i, picked,                                                              \
+                _mm512_mask_expand_epi32(steps, picked, _mm512_add_epi32(steps, ALL(at))));     \
+        for (int half = 0; weights && half < 16; half += 8) {                                   \
+            __m512d weight = _mm512_maskz_loadu_pd((__mmask8)(live >> half), weights + i + half); \
+            _mm512_storeu_pd(weights_out + at + (half ? COUNT(picked & 0xff) : 0),              \
+                             _mm512_mask_compress_pd(weight, (__mmask8)(picked >> half), weight)); \
+        }                                                                                       \
+        at += COUNT(picked);                                                                    \
     }
+    int32_t i = 0;
+    for (; i + 16 < n; i += 16) PICK(0xffff)
+    PICK(LANES(n - i))
     return at;
 }
 
@@ -504,6 +536,7 @@ AVX512 double c45_walk(const uint32_t *list, int32_t n, const int32_t *class_end
 #else
 #define c45_is_wide() 0
 #define c45_pick(...) 0   /* its portable twins are c45_split and sort_many_ways */
+#define c45_weigh_blocks(...) ((void)0) /* its portable twin is count_by_label, in scan.pyx */
 #define c45_walk(...) 0.0 /* its portable twin is walk_counts, in scan.pyx */
 #define BEST(name, ...) name##_portable(__VA_ARGS__)
 #define c45_xlogx(x, n) xlogx_portable(x, n)

@@ -35,6 +35,14 @@ cdef extern from "vector.h" nogil:
     double weigh_rows "c45_weigh_rows"(
         const int32_t* rows, const double* weights, int32_t n, uint32_t first, uint32_t span)
 
+    const int32_t TAG "C45_TAG"
+
+    # Only if `is_wide`. edges[c * stride + j]: the weight of class c before block j, and with c = k
+    # that of all. Each case's weight has its class in its TAG bits.
+    void weigh_blocks "c45_weigh_blocks"(
+        const uint32_t* entries, int32_t n, int32_t block, const double* tagged, int32_t k,
+        int32_t stride, double* edges)
+
     # below[16 * code + lane]: how many of these rows of a pack have at most that code in that lane.
     # The counts are also added to `totals`. `n` is not 0, and `n_codes` is a multiple of 4.
     void count_lanes "c45_count_lanes"(
@@ -57,7 +65,7 @@ cdef extern from "vector.h" nogil:
         int32_t* rows_out, double* weights_out, int32_t* place, int32_t* ends)
 
     # Only if `is_wide`. Like one side of `split`: the cases with a code from `low` to `high` are
-    # written from `at` on. Gives where they end.
+    # written from `at` on, and 16 more may be overwritten. Gives where they end.
     int32_t pick "c45_pick"(
         const uint32_t* codes, int32_t n, uint32_t low, uint32_t high, const int32_t* rows,
         const double* weights, int32_t* rows_out, double* weights_out, int32_t* place, int32_t at)

@@ -6,6 +6,7 @@ from .view cimport View
 
 cdef class Viewer:
     cdef const uint16_t* all_labels
+    cdef const int32_t* class_start
     cdef uint16_t* labels
     cdef uint16_t* local_label
     cdef double* class_weight
@@ -20,4 +21,6 @@ cdef class Viewer:
     cdef void look_at(
         self, const Node* node, const Share* mix, const int32_t* rows, const double* weights
     ) noexcept nogil
+    cdef void pick_classes(
+        self, const Share* mix, const int32_t* rows, const double* weights) noexcept nogil
     cdef void order_by_class(self, const int32_t* rows, const double* weights) noexcept nogil

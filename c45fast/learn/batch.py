@@ -37,9 +37,8 @@ LARGEST_PIECE_CASES = 500_000
 CELLS_WORTH_A_THREAD = 150_000
 CASES_WORTH_A_THREAD = 10_000
 GROWING_READS = 10  # about how often a counted column is read for each case
-PRUNING_READS = 30  # and how often pruning reads any
-CELLS_IN_CACHE = 12_000_000
-FRACTIONS_PER_ROW = 8  # about how many times more a row is read once cases are divided
+PRUNING_READS = 100  # and how many codes pruning reads out of order for each node
+CELLS_IN_CACHE = 4_000_000
 
 
 class Scores(NamedTuple):
@@ -70,6 +69,13 @@ class Site(Ground):
 
     table: Table
     workers: Workers
+    largest_piece: int
+    row_weight: float  # of a whole case, on average
+
+    def piece_limit(self, n_cases: int, weight: float) -> int:
+        """The most cases in a piece. Fractions multiply, so they need not be cut as fine."""
+        cases_per_row = round(n_cases / max(weight / self.row_weight, 1))
+        return min(self.piece_size * max(cases_per_row, 1), self.largest_piece)
 
     def share_out(self, kernel: Callable[[int, int], None], n: int, nodes: Nodes) -> Task[Any]:
         """Run a kernel over `n` attributes, in parts if other threads have nothing to do."""
@@ -147,30 +153,35 @@ class Batch(NamedTuple):
 
     def compactly(self, step: Callable[["Batch"], Task[Nodes]]) -> Task[Nodes]:
         """Run a step, on a compact copy of the batch's rows if that saves cache misses."""
-        site, nodes, rows, table = self.site, self.nodes, self.rows, self.site.table
-        n_cases = int(nodes["size"].sum())
-        is_growing, n_counted = self.lists is not None, 1 + table.n_attributes - table.n_lists
-        reads_per_case = GROWING_READS * n_counted if is_growing else PRUNING_READS
-        cells, is_divided = table.n_rows * table.n_attributes, self.weights is not None
-        part, old_rows = None, None
-        if (
-            cells * (FRACTIONS_PER_ROW if is_divided else 1) > CELLS_IN_CACHE
-            and reads_per_case > table.n_attributes
-            and table.n_rows // 256 < n_cases <= site.piece_size
-        ):
-            part, old_rows = table.extract(nodes, rows, is_growing)
-        task = step(self if part is None else self._replace(site=replace(site, table=part)))
+        site, nodes, rows, old_rows = self.site, self.nodes, self.rows, None
+        if self._is_worth_copying():
+            part, old_rows = site.table.extract(nodes, rows, self.lists is not None)
+            site = replace(site, table=part)
+        task = step(self._replace(site=site))
         del self
         results = yield from task
         if old_rows is not None:
             restore_rows(nodes, rows, old_rows)
         return results
 
+    def _is_worth_copying(self) -> bool:
+        site, nodes, table = self.site, self.nodes, self.site.table
+        if table.n_rows * table.n_attributes <= CELLS_IN_CACHE:
+            return False
+        n_cases = int(nodes["size"].sum())
+        if self.lists is not None:
+            reads = GROWING_READS * (1 + table.n_attributes - table.n_lists) * n_cases
+        else:
+            reads = PRUNING_READS * int(nodes["n_nodes"].sum())
+        is_piece = n_cases <= site.piece_limit(n_cases, nodes["weight"].sum())
+        return is_piece and reads > n_cases * table.n_attributes
+
     def pieces(self, nodes: Nodes, chosen: Indexes) -> list[Indexes]:
         """Cut the chosen nodes into runs with about as many cases as suit one thread's cache."""
-        limit = self.site.piece_size
         ends = nodes["size"].take(chosen).cumsum()
-        total = int(ends[-1])
+        total, limit = int(ends[-1]), self.site.piece_size
+        if total > limit:
+            limit = self.site.piece_limit(total, nodes["weight"].take(chosen).sum())
         if total <= limit:
             return [chosen]
         marks = np.linspace(0, total, total // limit + 2)[1:-1]
@@ -196,10 +207,12 @@ def root_batch(
     """A root with these cases."""
     if lists is None:
         piece_size = max(len(rows) // FEWEST_PIECES_TO_PRUNE, SMALLEST_PIECE_CASES)
-        piece_size = min(piece_size, LARGEST_PIECE_CASES)
+        largest = LARGEST_PIECE_CASES
     else:
-        cells = len(rows) * table.n_attributes // FEWEST_PIECES
-        cells = min(max(cells, SMALLEST_PIECE_CELLS), LARGEST_PIECE_CELLS)
-        piece_size = cells // max(table.n_attributes, 1)
-    site = Site(store, piece_size, settle, table, workers)
-    return Batch(site, make_root(table, store, rows, weights), rows, weights, lists)
+        width = max(table.n_attributes, 1)
+        piece_size = max(len(rows) // FEWEST_PIECES, SMALLEST_PIECE_CELLS // width)
+        largest = LARGEST_PIECE_CELLS // width
+    root = make_root(table, store, rows, weights)
+    row_weight = float(root["weight"][0]) / len(rows)
+    site = Site(store, min(piece_size, largest), settle, table, workers, largest, row_weight)
+    return Batch(site, root, rows, weights, lists)
