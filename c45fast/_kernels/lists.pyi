@@ -14,6 +14,7 @@ def follow_cases(
     lengths: NDArray[np.int32],
     new_lists: NDArray[np.uint32],
     new_lengths: NDArray[np.int32],
+    places_in_cache: int,
     first_attribute: int,
     stop_attribute: int,
 ) -> None: ...

@@ -13,7 +13,7 @@ from .divide cimport Division
 from .memory cimport Arena, address
 from .store cimport Node, largest_size
 from .table cimport Column, Table, has_list
-from .vector cimport is_wide, keep, prefetch_list, renumber
+from .vector cimport is_wide, keep, note_sides, prefetch_list, renumber, renumber_by_sides
 
 
 cdef struct Branch:
@@ -28,7 +28,7 @@ def follow_cases(
     Division division, const int64_t[::1] chosen, children,
     const uint32_t[:, ::1] lists, const int32_t[:, ::1] lengths,
     uint32_t[:, ::1] new_lists, int32_t[:, ::1] new_lengths,
-    Py_ssize_t first_attribute, Py_ssize_t stop_attribute,
+    int32_t places_in_cache, Py_ssize_t first_attribute, Py_ssize_t stop_attribute,
 ):
     """Write some lists of the chosen children. `new_lists` may be `lists` if none is unknown."""
     cdef Arena arena = Arena()
@@ -40,12 +40,13 @@ def follow_cases(
     cdef int32_t most = largest_size(nodes, len(division.nodes))
     cdef uint32_t* entries = <uint32_t*>arena.empty(most + 16, sizeof(uint32_t))
     cdef int32_t* branch_of = <int32_t*>arena.empty(most, sizeof(int32_t))
+    cdef uint32_t* sides = <uint32_t*>arena.empty(most // 8 + 1, sizeof(uint32_t))
     cdef Branch* branches = <Branch*>arena.empty(
         min(chosen.shape[0], division.table.most_categories + 2), sizeof(Branch))
     # A pass for each branch beats one pass with scattered writes, up to a point.
     cdef int32_t most_passes = 12 if is_wide() else 2
     cdef Py_ssize_t a, b, n, which, at = 0, above = 0
-    cdef int32_t length, n_unknown
+    cdef int32_t length, n_unknown, n_low
     cdef const Node* node
     cdef const Column* columns = division.table.columns
     with nogil:
@@ -59,6 +60,10 @@ def follow_cases(
                 branches[n].start = known_start[chosen[at + n]] - node.start
                 branches[n].size = child[at + n].size - n_unknown
                 n += 1
+            n_low = 0
+            if is_wide() and places_in_cache < node.size < 1 << 24 and goes_two_ways(node):
+                n_low = branches[0].start or branches[0].size
+                note_sides(place, node.size, n_low, sides)
             if n > most_passes:
                 label_places(branches, n, node.size, branch_of)
             for a in range(first_attribute, stop_attribute):
@@ -69,7 +74,10 @@ def follow_cases(
                     continue
                 if a + 1 < stop_attribute and has_list(&columns[a + 1]):
                     prefetch_list(&lists[which + 1, node.start], node.size)
-                renumber(&lists[which, node.start], length, place, node.size, entries)
+                if n_low > 0:
+                    renumber_by_sides(&lists[which, node.start], length, sides, n_low, entries)
+                else:
+                    renumber(&lists[which, node.start], length, place, node.size, entries)
                 for b in range(n):
                     branches[b].out = &new_lists[which, child[at + b].start]
                     branches[b].length = 0 if n > most_passes else keep(
@@ -96,6 +104,10 @@ def restrict_lists(
             if has_list(&table.columns[a]):
                 renumber(&lists[which, 0], lengths[a], &place[0], place.shape[0], entries)
                 lengths[a] = keep(entries, lengths[a], 0, 0, size, &new_lists[which, 0])
+
+
+cdef inline bint goes_two_ways(const Node* node) noexcept nogil:
+    return node.below.n_children == 2 and node.below.n_unknown == 0
 
 
 cdef void label_places(

@@ -11,6 +11,7 @@ cdef struct Scanner:
     void* total  # by class: the known amount
     double* term  # by class
     double* gain  # by position, in the blocks that were opened
+    double* ratios  # by position
     double* left_weight  # by position
     double* tagged  # by case: its weight, with its class in the last bits
     int32_t tagged_serial  # the node that they are of
@@ -21,12 +22,16 @@ cdef struct Scanner:
     double* edge_terms
     int32_t chords_n  # the list length and block size that the chords were drawn for
     int32_t chords_block
+    # Of the block that was last walked wide.
     double* steps  # by case, in order of class: what passing it adds to the gain
-    double* sides  # by position: g(p, n)
-    int32_t steps_serial  # the node that those two were made for
+    int32_t* first_step  # by class
+    double first_terms
+    double* sides  # by position: g(p, n), or infinity if it does not count
+    int32_t steps_serial  # the node whose every case it held, or 0
 
 
-cdef Scanner new_scanner(Arena arena, int32_t most_cases, int32_t n_classes, bint weighted) except *
+cdef Scanner new_scanner(
+    Arena arena, int32_t most_cases, int32_t n_classes, bint weighted, bint by_ratio) except *
 cdef void score_cuts(
     Scanner* scanner, const View* view, const Rules* rules, const uint32_t* entries, int32_t n,
     Score* score,

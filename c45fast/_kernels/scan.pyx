@@ -17,14 +17,16 @@ from libc.string cimport memcpy
 
 from .memory cimport Arena
 from .store cimport TG, TW
-from .vector cimport TAG, count_below, count_new, is_wide, walk_wide, weigh_blocks, xlogx
+from .vector cimport (
+    TAG, count_below, count_new, is_wide, tabulate_sides, walk_wide, weigh_blocks, xlogx,
+)
 from .view cimport (
     Rules, Score, View, amount_t, charge_for, least_side, one_xlogx, split_bits, sum_xlogx,
+    unknown_xlogx, walks_wide,
 )
 
 cdef enum:
     STAGE = 128  # weighted cases walked at a time
-    TABULATED = 32768  # larger nodes open too few blocks to pay for tables of their steps
 
 cdef double[2] UNLESS_CUT = [-INFINITY, 0]
 
@@ -40,23 +42,19 @@ cdef struct Scan:
     double entropy  # H(t)
 
 
-cdef inline bint walks_wide(const View* view, int32_t n) noexcept nogil:
-    return is_wide() and view.weights == NULL and n == view.n and n <= TABULATED and view.k <= 16
-
-
 cdef inline int32_t block_size(const View* view, int32_t n) noexcept nogil:
     """Chance moves counts by about sqrt(n), so much longer blocks give bounds of no use."""
     if n < 96:
         return n
     cdef int32_t size = 16 * (1 + view.k // 4 + <int32_t>(sqrt(n) / 48))
     if view.weights == NULL:
-        return size if n >= (16 if walks_wide(view, n) else 6) * size else n
+        return size if n >= (16 if walks_wide(view) else 6) * size else n
     # Slivers of cases move the gain little, however many they are.
     return min(n, max(size, <int32_t>(n / (1 + 3 * sqrt(view.weight))) + 3 & ~3))
 
 
 cdef Scanner new_scanner(
-    Arena arena, int32_t most_cases, int32_t n_classes, bint weighted
+    Arena arena, int32_t most_cases, int32_t n_classes, bint weighted, bint by_ratio
 ) except *:
     cdef Scanner scanner
     cdef Py_ssize_t most_edges = 3 * <Py_ssize_t>sqrt(most_cases) + 8
@@ -66,6 +64,7 @@ cdef Scanner new_scanner(
     scanner.total = arena.empty(n_classes, sizeof(double))
     scanner.term = <double*>arena.empty(n_classes, sizeof(double))
     scanner.gain = <double*>arena.empty(most_cases, sizeof(double))
+    scanner.ratios = <double*>arena.empty(most_cases if by_ratio else 0, sizeof(double))
     scanner.left_weight = <double*>arena.empty(most_cases if weighted else 0, sizeof(double))
     scanner.tagged = <double*>arena.empty(most_cases if weighted else 0, sizeof(double))
     scanner.tagged_serial = 0
@@ -74,9 +73,10 @@ cdef Scanner new_scanner(
     scanner.chord_start, scanner.chords_n = <double*>arena.empty(most_edges, sizeof(double)), 0
     scanner.slope = <double*>arena.empty(most_edges, sizeof(double))
     scanner.edge_terms = <double*>arena.empty(most_edges, sizeof(double))
-    cdef Py_ssize_t tabulated = min(most_cases, TABULATED) + 16
-    scanner.steps, scanner.steps_serial = <double*>arena.empty(tabulated, sizeof(double)), 0
-    scanner.sides = <double*>arena.empty(tabulated, sizeof(double))
+    scanner.steps = <double*>arena.empty(most_cases + 16, sizeof(double))
+    scanner.sides = <double*>arena.empty(most_cases + 16, sizeof(double))
+    scanner.first_step = <int32_t*>arena.empty(n_classes, sizeof(int32_t))
+    scanner.steps_serial = 0
     return scanner
 
 
@@ -128,14 +128,11 @@ cdef inline void find_cut(
     if cut < 0 or scanner.gain[cut] - charge <= tolerance:
         return
     score.gain, score.cut = (scanner.gain[cut] - charge) / view.weight, cut
-    score.split_info = split_at(scanner, view, cut, known) / view.weight
+    score.split_info = split_bits(view, left_at(scanner, cut, known), known) / view.weight
 
 
-cdef inline double split_at(
-    const Scanner* scanner, const View* view, int32_t cut, amount_t known
-) noexcept nogil:
-    cdef amount_t left = cut if amount_t is int32_t else <amount_t>scanner.left_weight[cut]
-    return split_bits(view, left, known)
+cdef inline amount_t left_at(const Scanner* scanner, int32_t cut, amount_t known) noexcept nogil:
+    return cut if amount_t is int32_t else <amount_t>scanner.left_weight[cut]
 
 
 cdef inline int32_t limit_cuts(
@@ -176,7 +173,8 @@ cdef inline amount_t count_blocks(
     cdef int32_t c, j, k = view.k, stride = scan.n_blocks + 1
     if scan.n_blocks == 1 and scan.n == view.n:
         for c in range(k):
-            edges[2 * c], total[c] = 0, <amount_t>view.class_weight[c]
+            edges[2 * c] = 0
+            edges[2 * c + 1] = total[c] = <amount_t>view.class_weight[c]
         return <amount_t>view.weight
 
     cdef amount_t* everything = edges + k * stride
@@ -297,13 +295,19 @@ cdef inline int32_t best_by_gain(
 cdef inline int32_t best_by_ratio(
     Scanner* scanner, const Scan* scan, const amount_t* edges, amount_t known
 ) noexcept nogil:
-    cdef double best = -INFINITY
+    cdef double* ratios = scanner.ratios
+    cdef double whole = unknown_xlogx(scan.view, known), best = -INFINITY
+    cdef amount_t[2] sides
     cdef int32_t p
     walk(scanner, scan, edges, known, 0)
     for p in range(scan.first, scan.last + 1):
-        best = max(best, scanner.gain[p] / split_at(scanner, scan.view, p, known))
+        if scan.entries[p] & 1:
+            sides[0] = left_at(scanner, p, known)
+            sides[1] = known - sides[0]
+            ratios[p] = scanner.gain[p] / (whole - sum_xlogx(scan.view, &sides[0], 2))
+            best = max(best, ratios[p])
     for p in range(scan.first, scan.last + 1):
-        if scanner.gain[p] / split_at(scanner, scan.view, p, known) >= best - TG:
+        if scan.entries[p] & 1 and ratios[p] >= best - TG:
             return p
     return -1
 
@@ -382,6 +386,8 @@ cdef inline double walk(
     cdef int32_t first = max(start, scan.first), stop = min(start + scan.block, scan.last + 1)
     if first >= stop or (scan.n_blocks > 1 and count_new(scan.entries + first, stop - first) == 0):
         return -INFINITY
+    if amount_t is int32_t and walks_wide(scan.view):
+        return walk_steps(scanner, scan, <const int32_t*>edges + j, start, first, stop)
     for c in range(scan.view.k):
         left[c] = edges[c * (scan.n_blocks + 1) + j]
     for p in range(start, first):
@@ -405,14 +411,6 @@ cdef inline double walk_counts(
     cdef Py_ssize_t c, p, on_left, on_right, n = scan.n
     for c in range(scan.view.k):
         terms += f[left[c]] + f[total[c] - left[c]]
-    if walks_wide(scan.view, n):
-        if scanner.steps_serial != scan.view.serial:
-            tabulate_steps(scanner, scan.view)
-        for c in range(1, scan.view.k):
-            left[c] += scan.view.class_end[c - 1]
-        return walk_wide(
-            entries + first, stop - first, scan.view.entry_end, scan.view.k, scanner.steps, left,
-            scanner.sides + first, terms, gains + first)
     for p in range(first, stop):
         gain = terms - (f[p] + f[n - p]) + UNLESS_CUT[entries[p] & 1]
         gains[p], best = gain, max(best, gain)
@@ -424,20 +422,43 @@ cdef inline double walk_counts(
     return best
 
 
-cdef void tabulate_steps(Scanner* scanner, const View* view) noexcept nogil:
-    """All the lists that hold every case of a node take the same steps, each in its own order."""
-    cdef const double* f = view.nlogn
+cdef inline double walk_steps(
+    Scanner* scanner, const Scan* scan, const int32_t* edges, int32_t start, int32_t first,
+    int32_t stop,
+) noexcept nogil:
+    """`walk_counts`, sixteen entries at a time, from the start of the block that `edges` is at."""
+    cdef const View* view = scan.view
+    # All the short lists that hold every case of a node take the same steps, each in its own order.
+    cdef int32_t serial = view.serial if scan.n_blocks == 1 and scan.n == view.n else 0
+    if serial == 0 or serial != scanner.steps_serial:
+        tabulate_steps(scanner, scan, edges, start, first, stop)
+        scanner.steps_serial = serial
+    return walk_wide(
+        scan.entries + start, stop - start, view.entry_end, view.k, scanner.steps,
+        scanner.first_step, scanner.sides, scanner.first_terms, scanner.gain + start)
+
+
+cdef void tabulate_steps(
+    Scanner* scanner, const Scan* scan, const int32_t* edges, int32_t start, int32_t first,
+    int32_t stop,
+) noexcept nogil:
+    cdef const double* f = scan.view.nlogn
     cdef double* steps = scanner.steps
     cdef double* sides = scanner.sides
-    cdef Py_ssize_t c, i, total, n = view.n
-    for i in range(n):
-        sides[i] = f[i] + f[n - i]
-    for c in range(view.k):
-        total = <Py_ssize_t>view.class_weight[c]
-        for i in range(total):
-            steps[i] = (f[i + 1] - f[i]) - (f[total - i] - f[total - i - 1])
-        steps += total
-    scanner.steps_serial = view.serial
+    cdef Py_ssize_t c, i, left, right, passed, n = scan.n
+    cdef double terms = scan.entropy
+    tabulate_sides(f, start, n - start, stop - start, False, sides)
+    for i in range(first - start):
+        sides[i] = INFINITY
+    for c in range(scan.view.k):
+        left, passed = edges[0], edges[1] - edges[0]
+        right = (<int32_t*>scanner.total)[c] - left
+        terms += f[left] + f[right]
+        scanner.first_step[c] = steps - scanner.steps
+        tabulate_sides(f, left, right, passed, True, steps)
+        steps += passed
+        edges += scan.n_blocks + 1
+    scanner.first_terms = terms
 
 
 cdef inline double walk_weights(

@@ -58,7 +58,7 @@ cdef class Scorer:
         self.viewer = Viewer(table, arena, most, weights is not None)
         self.codes = <uint32_t*>arena.empty(most + 1, sizeof(uint32_t))
         if table.has_lists:
-            self.scanner = new_scanner(arena, most, k, weights is not None)
+            self.scanner = new_scanner(arena, most, k, weights is not None, rules.cut_by_ratio)
         if table.n_lists > 0:
             self.below = arena.empty((k + 1) * (NARROW + 1), sizeof(double))
         if table.n_packs > 0:

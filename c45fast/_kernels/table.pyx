@@ -172,15 +172,16 @@ cdef class Table:
 
 
 def tabulate_nlogn(int32_t most):
-    """n * log2(n), for each n up to `most`."""
-    table = large(most + 1, np.dtype(np.float64))
-    cdef double* nlogn = <double*>address(table, sizeof(double))
+    """n * log2(n), for each n up to `most`. Vectors may read a little way past either end."""
+    table = large(most + 17, np.dtype(np.float64))
+    table[:8] = table[most + 9:] = 0
+    cdef double* nlogn = <double*>address(table, sizeof(double)) + 8
     cdef int32_t n
     with nogil:
         for n in range(most + 1):
             nlogn[n] = n
         xlogx(nlogn + 1, most)
-    return table
+    return table[8:most + 9]
 
 
 def restore_rows(nodes, int32_t[::1] rows, const int32_t[::1] old_rows):

@@ -7,6 +7,7 @@
 #ifndef C45_VECTOR_H
 #define C45_VECTOR_H
 
+#include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +17,7 @@
 #define c45_lowest_bit(word) __builtin_ctzll(word)
 #define C45_INLINE static inline __attribute__((always_inline))
 /* Plain loads beat both the gather instruction and the compiler's imitation of it. */
-#define UNROLLED _Pragma("GCC unroll 8")
+#define UNROLLED _Pragma("GCC unroll 16")
 #define ROLLED _Pragma("GCC unroll 1") /* so that it becomes one vector operation */
 #define STAY_SCALAR(value) __asm__("" : "+r"(value))
 #else
@@ -32,21 +33,32 @@ static inline int c45_lowest_bit(uint64_t word) {
 }
 #endif
 
-#define LOOK_UP(type, table, index)                    \
-    UNROLLED for (int32_t i = 0; i < n; i++) {         \
-        uint32_t item = ((const type *)(table))[index]; \
-        STAY_SCALAR(item);                             \
-        out[i] = item;                                 \
+/* The processor is slow to notice a stream among scattered reads, so it is told. */
+#define AHEAD(stream) c45_prefetch((const char *)(stream) + 2048)
+
+#define LOOK_UP_ONE(type, table, indexes, shift)                       \
+    {                                                                  \
+        uint32_t item = ((const type *)(table))[indexes[i] >> shift]; \
+        STAY_SCALAR(item);                                             \
+        out[i++] = item;                                               \
+    }
+#define LOOK_UP(type, table, indexes, shift)                                       \
+    for (ptrdiff_t i = 0; i < n;) {                                                \
+        while (i + 16 <= n) {                                                      \
+            AHEAD(indexes + i), AHEAD(out + i);                                    \
+            UNROLLED for (int j = 0; j < 16; j++) LOOK_UP_ONE(type, table, indexes, shift) \
+        }                                                                          \
+        while (i < n) LOOK_UP_ONE(type, table, indexes, shift)                     \
     }
 
 static inline void c45_gather(const void *codes, int32_t width, const int32_t *rows, int32_t n,
                               uint32_t *out) {
     if (width == 1) {
-        LOOK_UP(uint8_t, codes, rows[i])
+        LOOK_UP(uint8_t, codes, rows, 0)
     } else if (width == 2) {
-        LOOK_UP(uint16_t, codes, rows[i])
+        LOOK_UP(uint16_t, codes, rows, 0)
     } else {
-        LOOK_UP(uint32_t, codes, rows[i])
+        LOOK_UP(uint32_t, codes, rows, 0)
     }
 }
 
@@ -121,7 +133,7 @@ C45_INLINE double weigh_rows_portable(const int32_t *rows, const double *weights
 C45_INLINE void renumber_portable(const uint32_t *list, int32_t n, const int32_t *place,
                                   int32_t n_places, uint32_t *out) {
     (void)n_places;
-    LOOK_UP(int32_t, place, list[i] >> 1)
+    LOOK_UP(int32_t, place, list, 1)
     for (int32_t i = 0; i < n; i++) out[i] = out[i] << 1 | (list[i] & 1);
 }
 
@@ -163,6 +175,7 @@ static inline void c45_split(const uint32_t *codes, int32_t n, uint32_t cut,
 
 /* A weight may carry its case's class in these last bits, which saves a second lookup. */
 enum { C45_TAG = 15 };
+enum { C45_MOST_WALKED = 16 }; /* classes */
 
 /* At most this many cases are counted at once, so that a count fits a byte. */
 enum { C45_RUN = 252 };
@@ -273,8 +286,10 @@ AVX512 void count_below_avx512(const uint32_t *list, int32_t n, int32_t block,
         __m512i bound = ALL(bounds[b]);
         int32_t count = 0, i = 0, *out = counts + b * stride;
         for (int32_t stop = block; stop < n; stop += block) {
-            for (; i < stop; i += 16)
+            for (; i < stop; i += 16) {
+                if (b == 0) AHEAD(list + i);
                 count += COUNT(_mm512_cmplt_epu32_mask(_mm512_loadu_si512(list + i), bound));
+            }
             *out++ = count;
         }
         for (; i < whole; i += 16)
@@ -316,8 +331,10 @@ AVX512 void c45_weigh_blocks(const uint32_t *list, int32_t n, int32_t block, con
     }
         double *out = edges + first * (size_t)stride, lanes[8];
         for (int32_t i = 0, stop = 0;; out++) {
-            for (; i + 4 <= stop; i += 4)
+            for (; i + 4 <= stop; i += 4) {
+                AHEAD(list + i);
                 for (int j = 0; j < 4; j++) WEIGH(j, list[i + j])
+            }
             for (; i < stop; i++) WEIGH(0, list[i])
             _mm512_storeu_pd(lanes, (sum[0] + sum[1]) + (sum[2] + sum[3]));
             for (int32_t c = 0; c < 8; c++)
@@ -335,7 +352,7 @@ AVX512 void renumber_avx512(const uint32_t *list, int32_t n, const int32_t *plac
     for (int i = 0; i < 4; i++)
         held[i] = _mm512_maskz_loadu_epi32(
             (__mmask16)(_bzhi_u64(~0ull, fits ? n_places : 0) >> 16 * i), place + 16 * i);
-    if (!fits) LOOK_UP(int32_t, place, list[i] >> 1)
+    if (!fits) LOOK_UP(int32_t, place, list, 1)
     for (int32_t i = 0; i < n; i += 16) {
         __m512i to, entries = _mm512_maskz_loadu_epi32(LANES(n - i), list + i);
         if (fits) {
@@ -346,6 +363,35 @@ AVX512 void renumber_avx512(const uint32_t *list, int32_t n, const int32_t *plac
         } else {
             to = _mm512_loadu_si512(out + i);
         }
+        to = _mm512_or_si512(_mm512_slli_epi32(to, 1), _mm512_and_si512(entries, ALL(1)));
+        _mm512_storeu_si512(out + i, to);
+    }
+}
+
+AVX512 void c45_note_sides(const int32_t *place, int32_t n, int32_t n_low, uint32_t *sides) {
+    for (int32_t i = 0, before = 0; i < n; i += 8) {
+        __m256i to = _mm256_maskz_loadu_epi32((__mmask8)LANES(n - i), place + i);
+        uint32_t low = _mm256_cmplt_epi32_mask(to, _mm256_set1_epi32(n_low));
+        sides[i / 8] = (uint32_t)before << 8 | low;
+        before += COUNT(low);
+    }
+}
+
+AVX512 void c45_renumber_by_sides(const uint32_t *list, int32_t n, const uint32_t *sides,
+                                  int32_t n_low, uint32_t *out) {
+    const __m512i bits_in = _mm512_setr_epi32(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4);
+    for (int32_t i = 0; i < n; i += 16) {
+        __m512i entries = _mm512_maskz_loadu_epi32(LANES(n - i), list + i);
+        __m512i from = _mm512_srli_epi32(entries, 1);
+        AHEAD(list + i), AHEAD(out + i);
+        __m512i word = _mm512_i32gather_epi32(_mm512_srli_epi32(from, 3), sides, 4);
+        __m512i bit = _mm512_sllv_epi32(ALL(1), _mm512_and_si512(from, ALL(7)));
+        __m512i earlier = _mm512_and_si512(word, _mm512_sub_epi32(bit, ALL(1)));
+        __m512i to = _mm512_add_epi32(_mm512_srli_epi32(word, 8),
+                                      _mm512_permutexvar_epi32(earlier, bits_in));
+        to = _mm512_add_epi32(to, _mm512_permutexvar_epi32(_mm512_srli_epi32(earlier, 4), bits_in));
+        to = _mm512_mask_sub_epi32(to, _mm512_testn_epi32_mask(word, bit),
+                                   _mm512_add_epi32(from, ALL(n_low)), to);
         to = _mm512_or_si512(_mm512_slli_epi32(to, 1), _mm512_and_si512(entries, ALL(1)));
         _mm512_storeu_si512(out + i, to);
     }
@@ -375,7 +421,7 @@ AVX512 inline __attribute__((always_inline)) int32_t keep_lanes(
     }
     int32_t i = 0;
     for (; i + 16 <= n && kept + 16 <= n_unknown + size; i += 16)
-        KEEP(0xffff, _mm512_storeu_si512(out + kept, moved))
+        KEEP(0xffff, (AHEAD(list + i), AHEAD(out + kept), _mm512_storeu_si512(out + kept, moved)))
     for (; i < n; i += 16)
         KEEP(LANES(n - i), _mm512_mask_storeu_epi32(out + kept, _bzhi_u32(0xffff, count), moved))
     return (int32_t)kept;
@@ -496,9 +542,21 @@ AVX512 int32_t advance_avx512(const c45_step *steps, const int32_t *jumps, const
     return kept;
 }
 
+AVX512 void c45_tabulate_sides(const double *f, int32_t left, int32_t right, int32_t n,
+                               int as_steps, double *out) {
+    const __m512i mirror = _mm512_set_epi64(0, 1, 2, 3, 4, 5, 6, 7);
+#define SIDES(i) \
+    (_mm512_loadu_pd(f + left + (i)) + _mm512_permutexvar_pd(mirror, _mm512_loadu_pd(f + right - (i) - 7)))
+    int32_t i = 0;
+    do _mm512_storeu_pd(out + i, as_steps ? SIDES(i + 1) - SIDES(i) : SIDES(i));
+    while ((i += 8) < n);
+}
+
 AVX512 double c45_walk(const uint32_t *list, int32_t n, const int32_t *class_ends, int32_t k,
-                       const double *steps, int32_t *cursors, const double *sides, double terms,
-                       double *gains) {
+                       const double *steps, const int32_t *first_steps, const double *sides,
+                       double terms, double *gains) {
+    int32_t cursors[C45_MOST_WALKED];
+    _mm512_storeu_si512(cursors, _mm512_maskz_loadu_epi32(LANES(k), first_steps));
     const __m512i zero = _mm512_setzero_si512(), last = _mm512_set1_epi64(7);
     __m512d running = _mm512_set1_pd(terms), never = _mm512_set1_pd(-__builtin_inf()), best = never;
     for (int32_t i = 0; i < n; i += 16) {
@@ -537,6 +595,9 @@ AVX512 double c45_walk(const uint32_t *list, int32_t n, const int32_t *class_end
 #define c45_is_wide() 0
 #define c45_pick(...) 0   /* its portable twins are c45_split and sort_many_ways */
 #define c45_weigh_blocks(...) ((void)0) /* its portable twin is count_by_label, in scan.pyx */
+#define c45_note_sides(...) ((void)0)
+#define c45_renumber_by_sides(...) ((void)0) /* its portable twin is renumber_portable */
+#define c45_tabulate_sides(...) ((void)0)
 #define c45_walk(...) 0.0 /* its portable twin is walk_counts, in scan.pyx */
 #define BEST(name, ...) name##_portable(__VA_ARGS__)
 #define c45_xlogx(x, n) xlogx_portable(x, n)

@@ -53,6 +53,13 @@ cdef extern from "vector.h" nogil:
     void renumber "c45_renumber"(
         const uint32_t* entries, int32_t n, const int32_t* place, int32_t n_places, uint32_t* out)
 
+    # Only if `is_wide`. The places of under 2^24 cases that went two ways, in an eighth of the room:
+    # each word has a bit for each of 8 cases that went low, under a count of the earlier ones.
+    void note_sides "c45_note_sides"(
+        const int32_t* place, int32_t n, int32_t n_low, uint32_t* sides)
+    void renumber_by_sides "c45_renumber_by_sides"(
+        const uint32_t* entries, int32_t n, const uint32_t* sides, int32_t n_low, uint32_t* out)
+
     # A child's list, from renumbered entries: the first `n_unknown` cases, and `size` more from
     # `start`. Gives its length.
     int32_t keep "c45_keep"(
@@ -70,11 +77,19 @@ cdef extern from "vector.h" nogil:
         const uint32_t* codes, int32_t n, uint32_t low, uint32_t high, const int32_t* rows,
         const double* weights, int32_t* rows_out, double* weights_out, int32_t* place, int32_t at)
 
-    # Only if `is_wide`. Passing a case of class c adds steps[cursors[c]++] to `terms`; the gain at
-    # a cut is `terms` less its side. Both tables need room for 16 more. Gives the greatest gain.
+    # Only if `is_wide`. out[i] = f[left + i] + f[right - i], or as steps what that gains from i to
+    # i + 1. `out` needs room for 8 more, and `f` for 8 more at each end.
+    void tabulate_sides "c45_tabulate_sides"(
+        const double* f, int32_t left, int32_t right, int32_t n, bint as_steps, double* out)
+
+    const int32_t MOST_WALKED "C45_MOST_WALKED"
+
+    # Only if `is_wide`. Passing a case adds its class's next step to `terms`; the gain at a cut is
+    # `terms` less its side. Both tables need room for 16 more. Gives the greatest gain.
     double walk_wide "c45_walk"(
         const uint32_t* entries, int32_t n, const int32_t* class_ends, int32_t k,
-        const double* steps, int32_t* cursors, const double* sides, double terms, double* gains)
+        const double* steps, const int32_t* first_steps, const double* sides, double terms,
+        double* gains)
 
     ctypedef struct Step "c45_step":
         double threshold

@@ -2,7 +2,7 @@
 
 from libc.stdint cimport int32_t, uint16_t
 
-from .vector cimport xlogx
+from .vector cimport MOST_WALKED, is_wide, xlogx
 
 # Counts when every case weighs 1, and weights otherwise.
 ctypedef fused amount_t:
@@ -28,7 +28,7 @@ cdef struct View:
     int32_t n
     double weight
     const double* weights  # NULL if all are 1; the cases are then in order of class
-    const uint16_t* labels  # numbering only the `k` classes that are present
+    const uint16_t* labels  # numbering only the `k` classes that are present; unset if walks_wide
     int32_t k
     const double* class_weight
     # The cases again, in order of class.
@@ -46,6 +46,11 @@ cdef struct Score:
     double split_info
     bint is_spent  # whether it can be no candidate below this node either
     int32_t cut  # a position in the sorted list, two codes, or the code of the one value
+
+
+cdef inline bint walks_wide(const View* view) noexcept nogil:
+    """Whether the node's lists are walked by vector instructions, which look up no label."""
+    return is_wide() and view.weights == NULL and view.k <= MOST_WALKED
 
 
 cdef inline double sum_xlogx(const View* view, amount_t* amounts, int32_t n) noexcept nogil:

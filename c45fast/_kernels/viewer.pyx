@@ -7,6 +7,7 @@ from .memory cimport Arena
 from .store cimport Node, Share
 from .table cimport Table, has_list
 from .vector cimport is_wide, pick
+from .view cimport walks_wide
 
 cdef enum:
     MOST_PASSES = 6
@@ -45,7 +46,7 @@ cdef class Viewer:
             for c in range(node.mix_size):
                 stop = self.class_end[c] = start + <int32_t>mix[c].weight
                 self.entry_end[c] = 2 * stop
-                for i in range(start, stop if self.has_lists else 0):
+                for i in range(start, stop if self.has_lists and not walks_wide(&self.view) else 0):
                     labels[i] = c
                 start = stop
             return

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from c45fast._kernels.divide import Division, make_root
 from c45fast._kernels.lists import follow_cases
+from c45fast._kernels.memory import large
 from c45fast._kernels.score import complete_tests, score_attributes
 from c45fast._kernels.store import Store
 from c45fast._kernels.table import Table, restore_rows
@@ -39,6 +40,7 @@ CASES_WORTH_A_THREAD = 10_000
 GROWING_READS = 10  # about how often a counted column is read for each case
 PRUNING_READS = 100  # and how many codes pruning reads out of order for each node
 CELLS_IN_CACHE = 4_000_000
+PLACES_IN_CACHE = 150_000
 
 
 class Scores(NamedTuple):
@@ -142,12 +144,14 @@ class Batch(NamedTuple):
             return Batch(self.site, nodes, rows, weights, None)
         entries, n_attributes = self.lists.entries, self.site.table.n_attributes
         if division.has_unknown:
-            entries = np.empty((len(entries), len(rows)), np.uint32)
+            entries = large(len(entries) * len(rows), entries.dtype).reshape(-1, len(rows))
         if not self.site.table.has_lists:
             lengths = self.lists.lengths.take(division.parent.take(chosen), axis=0)
             return Batch(self.site, nodes, rows, weights, Lists(entries, lengths))
         lists = Lists(entries, np.empty((len(nodes), n_attributes), np.int32))
-        kernel = partial(follow_cases, division, chosen, nodes, *self.lists, *lists)
+        kernel = partial(
+            follow_cases, division, chosen, nodes, *self.lists, *lists, PLACES_IN_CACHE
+        )
         yield from self.site.share_out(kernel, n_attributes, nodes)
         return Batch(self.site, nodes, rows, weights, lists)
 

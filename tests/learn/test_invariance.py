@@ -20,6 +20,7 @@ def small_pieces(monkeypatch):
         for name in ("SMALLEST_PIECE_CELLS", "SMALLEST_PIECE_CASES", "CELLS_WORTH_A_THREAD"):
             monkeypatch.setattr(batch, name, 50)
         monkeypatch.setattr(batch, "CELLS_IN_CACHE", 0)
+        monkeypatch.setattr(batch, "PLACES_IN_CACHE", 0)
         monkeypatch.setattr(fit, "CELLS_WORTH_THREADS", 0)
         monkeypatch.setattr(ranking, "CELLS_PER_TASK", 1)
 
