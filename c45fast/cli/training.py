@@ -7,6 +7,8 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any, cast
 
+import pyarrow as pa
+
 from c45fast.cli import flags
 from c45fast.cli import training_report as report
 from c45fast.cli.confusion import Confusion
@@ -35,6 +37,7 @@ def read_training(model: Classifier[Any], path: str, options: ReadOptions) -> Tr
     with progress() as show:
         show("reading", 0)
         table = read_file(path, options)
+        pa.default_memory_pool().release_unused()  # or the fit's memory would add to the parser's
         return model.encode(table.X, table.y, table.weights)
 
 
