@@ -132,15 +132,19 @@ def _reading(tally: dict[str, int], layout: Layout, options: ReadOptions, declar
 
 
 def _as_declared(texts: Collection[str], values: frozenset[str]) -> dict[str, str]:
-    """The declared value that each other text stands for, if it differs only in letter case."""
-    lowered = Counter(value.lower() for value in values)
-    alike = {value.lower(): value for value in values if lowered[value.lower()] == 1}
+    """The declared value that each other text stands for, if they look alike but for case."""
+
+    def key(text: str) -> str:
+        return cells.same_text(text).lower()
+
+    keys = Counter(map(key, values))
+    alike = {key(value): value for value in values if keys[key(value)] == 1}
     strays = [text for text in texts if text not in values]
     for text in strays:
-        if text.lower() not in alike:
+        if key(text) not in alike:
             problem = f"is not among the declared values, {listed(sorted(values))}. Declare it."
             raise CellError(problem, text)
-    return {text: alike[text.lower()] for text in strays}
+    return {text: alike[key(text)] for text in strays}
 
 
 def joined(columns: Sequence[Column]) -> Column:

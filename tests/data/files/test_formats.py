@@ -164,3 +164,8 @@ def test_c45_rows_with_periods_and_comments(tmp_path, end):
     (tmp_path / "t.names").write_text("u, v.\nn: continuous.\n")
     (tmp_path / "t.data").write_bytes(end.join(["|1, u.", "1.5, u.", "?,v.|x", "2,u."]).encode())
     assert cells_of(tmp_path / "t.data") == {"n": [1.5, None, 2], "y": ["u", "v", "u"]}
+
+
+def test_a_no_break_space_matches_a_declared_value():
+    content = "@relation r\n@attribute n real\n@attribute c {'a b',v}\n@data\n1,'a\u00a0b'\n2,v\n"
+    assert cells_of(as_file(content, "t.arff"))["y"] == ["a b", "v"]
