@@ -1,5 +1,6 @@
 """Lists of Python values as arrays. Unlike the other kernels, these need the GIL."""
 
+cimport cython
 from cpython.dict cimport PyDict_GetItemWithError
 from cpython.float cimport PyFloat_AS_DOUBLE
 from cpython.long cimport PyLong_AsLongLongAndOverflow
@@ -24,6 +25,18 @@ def types_of(list cells):
             last = type(cell)
             types.add(last)
     return types
+
+
+def transposed(list rows, Py_ssize_t width):
+    """Rows of one length as columns. `zip` would make an iterator for each row."""
+    cdef Py_ssize_t i, j, n = len(rows)
+    cdef list columns = [[None] * n for _ in range(width)]
+    for i in range(n):
+        row = rows[i]
+        for j in range(width):
+            with cython.boundscheck(True):
+                (<list>columns[j])[i] = row[j]
+    return columns
 
 
 def as_doubles(list cells):

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from c45fast._kernels.objects import as_doubles, types_of
+from c45fast._kernels.objects import as_doubles, transposed, types_of
 from c45fast.data.arrays import from_numpy, from_objects, ordinary, plain_categories
 from c45fast.data.column import Column, fits_double
 from c45fast.data.options import shown
@@ -129,11 +129,8 @@ def _from_rows(rows: list[Any]) -> Frame:
         cells = list(chain.from_iterable(rows))
         if types_of(cells) <= _NUMBERS and (doubles := as_doubles(cells)) is not None:
             return _from_array(doubles.reshape(len(rows), width))
-
-    def held(i: int) -> list[Any]:
-        return [row[i] for row in rows]
-
-    return Frame(len(rows), width, lambda i: from_objects(held(i)), held=held)
+    columns = transposed(rows, width)
+    return Frame(len(rows), width, lambda i: from_objects(columns[i]), held=columns.__getitem__)
 
 
 def _from_mapping(X: Mapping[Any, Any]) -> Frame:
