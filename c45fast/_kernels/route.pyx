@@ -6,35 +6,15 @@ it and none depends on a branch being guessed. A row that is divided goes on as 
 
 cimport cython
 from libc.math cimport isnan
-from libc.stdint cimport int32_t, int64_t, uint16_t, uint32_t, uint64_t
-from libc.stdlib cimport free
+from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.string cimport memcpy
 
 from .inputs cimport Input, convert_any, describe, prefetch_cells, readable
-from .memory cimport Arena, address, reserve
+from .memory cimport Arena, address
+from .parts cimport PASS, Parts, Step, add, make_room, release, row_of, step_of, take_steps
 from .vector cimport prefetch
 
 import numpy as np
-
-
-cdef extern from "route.h" nogil:
-    enum: PASS "C45_PASS"
-
-    ctypedef struct Step "c45_route_step":
-        double threshold
-        int32_t next
-        uint16_t column, last
-
-    ctypedef struct Parts "c45_parts":
-        uint64_t* places
-        double* shares
-        int64_t n, room
-
-    # Take one step with the moving parts from `first` on, at most PASS of them. Those that cannot
-    # go on are added to `ended`, with their node for a step, or to `stuck`.
-    void take_steps "c45_pass"(
-        const Step* steps, const double* values, int64_t stride, int64_t first, Parts* moving,
-        Parts* ended, Parts* stuck)
 
 
 cdef enum:
@@ -371,29 +351,3 @@ cdef inline double soft_share(
     if value <= threshold:
         return 1 - 0.5 * (value - low) / (threshold - low)
     return 0.5 * (high - value) / (high - threshold) if value < high else 0
-
-
-cdef inline Py_ssize_t row_of(const Parts* parts, Py_ssize_t i) noexcept nogil:
-    return <uint32_t>parts.places[i]
-
-
-cdef inline Py_ssize_t step_of(const Parts* parts, Py_ssize_t i) noexcept nogil:
-    return parts.places[i] >> 32
-
-
-cdef inline void add(Parts* parts, uint64_t step, uint32_t row, double share) noexcept nogil:
-    cdef int64_t n = parts.n
-    parts.places[n], parts.shares[n], parts.n = step << 32 | row, share, n + 1
-
-
-cdef inline int make_room(Parts* parts, Py_ssize_t more) except -1 nogil:
-    if parts.n + more > parts.room:
-        parts.room = 2 * (parts.n + more)
-        reserve(<void**>&parts.places, parts.room + 8, sizeof(uint64_t))
-        reserve(<void**>&parts.shares, parts.room + 8, sizeof(double))
-    return 0
-
-
-cdef inline void release(Parts* parts) noexcept nogil:
-    free(parts.places)
-    free(parts.shares)
