@@ -20,7 +20,7 @@ class Division:
         nodes: NDArray[Any],
         rows: NDArray[np.int32],
         weights: NDArray[np.float64] | None,
-        keep_places: bool,
+        lists: tuple[NDArray[np.uint32], NDArray[np.int32]] | None,
     ) -> None: ...
     def weigh(self, shares: NDArray[np.float64] | None) -> None: ...
     def cases_of(

@@ -9,16 +9,16 @@ With no unknown case in the batch, those runs are the children. Otherwise each c
     children  | ? ? a a a | ? ? b b b b |      with the weight of each ? scaled by its share
 """
 
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.string cimport memcpy
 
 from .memory cimport Arena, address, large, optional_weights, weights_at
-from .outcomes cimport Sorter, new_sorter, sort_by_outcome, sort_integers
+from .outcomes cimport Sorter, new_sorter, read_list, sort_by_codes, sort_integers
 from .store cimport (
     ADDED_TO, AS_GROWN, BY_THRESHOLD, CHANGED, LEAF, UNCHANGED, Node, Share, Store, Subtree,
     find_child, largest_size,
 )
-from .table cimport Table, prefetch_codes
+from .table cimport Column, Table, gather, has_list, prefetch_codes
 from .tally cimport Tally, add_cases, add_mix, new_tally, scaled, take_mix, total_weight
 
 import numpy as np
@@ -33,11 +33,15 @@ cdef class Division:
 
     `children`, `parent` and `known_weight` have an item for each branch that has known cases, and
     `first_child` one for each node. A child takes over the stored subtree on its branch, if there
-    is one. `keep_places` is needed for the sorted lists to follow the cases.
+    is one. The batch's `lists` are needed if they are to follow the cases, and else may be None.
     """
 
-    def __init__(self, Table table, Store store, nodes, rows, weights, bint keep_places):
+    def __init__(self, Table table, Store store, nodes, rows, weights, lists):
         cdef Arena arena = Arena()
+        cdef bint keep_places = lists is not None and table.has_lists
+        cdef const uint32_t[:, ::1] entries = lists[0] if keep_places else None
+        cdef const int32_t[:, ::1] lengths = lists[1] if keep_places else None
+        cdef const Column* column
         cdef Node* node = <Node*>address(nodes, sizeof(Node))
         cdef Py_ssize_t i, n_cases = 0, room = 0, n_nodes = len(nodes)
         for i in range(n_nodes):
@@ -77,7 +81,14 @@ cdef class Division:
                         &table.columns[node[1].below.attribute], all_rows + node[1].start,
                         node[1].size)
                 node_weights = weights_at(all_weights, node.start)
-                sort_by_outcome(
+                column = &table.columns[node.below.attribute]
+                if keep_places and has_list(column) and is_scattered(node.size, table.n_rows):
+                    read_list(
+                        &sorter, &node.below, all_rows + node.start, node.size,
+                        &entries[column.sorted_list, node.start], lengths[i, node.below.attribute])
+                else:
+                    gather(column, all_rows + node.start, node.size, sorter.codes)
+                sort_by_codes(
                     &sorter, &node.below, all_rows + node.start, node_weights, node.size, place)
                 for run in range(1, sorter.n_runs):
                     start_child(&children[n], node, &sorter, run, stored)
@@ -197,6 +208,11 @@ cdef inline void start_child(
         child.change = UNCHANGED if child.size == before.size else ADDED_TO
         child.weight, child.errors = before.weight, before.errors
         child.mix_start, child.mix_size = before.mix_start, before.mix_size
+
+
+cdef inline bint is_scattered(int32_t n_cases, int32_t n_rows) noexcept nogil:
+    """Whether reading a node's codes would miss the cache more than searching its list does."""
+    return 256 <= n_cases <= n_rows // 8
 
 
 cdef inline bint is_weighed(const Node* node) noexcept nogil:

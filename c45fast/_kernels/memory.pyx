@@ -44,6 +44,23 @@ cdef class Arena:
         return address(array, size)
 
 
+cdef class Slab:
+    """Cuts arrays that will die together from shared huge pages, if they come to enough bytes."""
+
+    cdef object rest
+
+    def __cinit__(self, Py_ssize_t total_size):
+        self.rest = empty(0, BYTE) if total_size >= HUGE_PAGE else None
+
+    def empty(self, Py_ssize_t count, dtype):
+        cdef Py_ssize_t size = count * dtype.itemsize
+        if self.rest is None or size > HUGE_PAGE:
+            return large(count, dtype)
+        block = self.rest if len(self.rest) >= size else large(4 * HUGE_PAGE, BYTE)
+        self.rest = block[size + 63 & ~63:]
+        return block[:size].view(dtype)
+
+
 cpdef large(Py_ssize_t count, dtype):
     """`np.empty`, on huge pages if it would fill most of one.
 

@@ -24,4 +24,11 @@ cdef Sorter new_sorter(
 cdef void sort_by_outcome(
     Sorter* sorter, const Subtree* test, int32_t* rows, double* weights, int32_t n, int32_t* place
 ) noexcept nogil
+cdef void read_list(
+    Sorter* sorter, const Subtree* test, const int32_t* rows, int32_t n, const uint32_t* entries,
+    int32_t length,
+) noexcept nogil
+cdef void sort_by_codes(
+    Sorter* sorter, const Subtree* test, int32_t* rows, double* weights, int32_t n, int32_t* place
+) noexcept nogil
 cdef void sort_integers(int32_t* items, int32_t n) noexcept nogil

@@ -6,7 +6,7 @@ from libc.string cimport memcpy
 
 from .memory cimport Arena
 from .store cimport BY_GROUP, BY_ONE_VALUE, BY_THRESHOLD, Store, Subtree
-from .table cimport Column, Table, gather
+from .table cimport Column, Table, code_at, gather
 from .vector cimport is_wide, pick, split
 
 cdef enum:
@@ -33,11 +33,42 @@ cdef void sort_by_outcome(
     Sorter* sorter, const Subtree* test, int32_t* rows, double* weights, int32_t n, int32_t* place
 ) noexcept nogil:
     """Unless it is NULL, `place` is told where each case went. NULL `weights` are all 1."""
+    gather(&sorter.columns[test.attribute], rows, n, sorter.codes)
+    sort_by_codes(sorter, test, rows, weights, n, place)
+
+
+cdef void read_list(
+    Sorter* sorter, const Subtree* test, const int32_t* rows, int32_t n, const uint32_t* entries,
+    int32_t length,
+) noexcept nogil:
+    """Fill in codes that a threshold treats as it would the real ones, from its sorted list."""
+    cdef const Column* column = &sorter.columns[test.attribute]
+    cdef uint32_t* codes = sorter.codes
+    cdef uint32_t low = test.cut, high = low + 1
+    cdef int32_t i, middle, n_low = 0, stop = length
+    while n_low < stop:
+        middle = n_low + (stop - n_low) // 2
+        if code_at(column, rows[entries[middle] >> 1]) <= low:
+            n_low = middle + 1
+        else:
+            stop = middle
+    cdef uint32_t unwritten = 0 if length < n else low if 2 * n_low > n else high
+    for i in range(n):
+        codes[i] = unwritten
+    for i in range(0 if unwritten == low else n_low):
+        codes[entries[i] >> 1] = low
+    for i in range(n_low, 0 if unwritten == high else length):
+        codes[entries[i] >> 1] = high
+
+
+cdef void sort_by_codes(
+    Sorter* sorter, const Subtree* test, int32_t* rows, double* weights, int32_t n, int32_t* place
+) noexcept nogil:
+    """`sort_by_outcome`, once the sorter has the cases' codes."""
     cdef const Column* column = &sorter.columns[test.attribute]
     cdef uint32_t* codes = sorter.codes
     cdef uint32_t cut = test.cut, fill = test.fill
     cdef int32_t i
-    gather(column, rows, n, codes)
     if fill:
         for i in range(n):
             codes[i] = codes[i] if codes[i] else fill

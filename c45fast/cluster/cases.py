@@ -10,7 +10,8 @@ from c45fast._kernels.store import Store
 from c45fast._kernels.table import Table
 from c45fast.cluster.forest import Forest, unpack
 from c45fast.learn.batch import Batch, Indexes, root_batch
-from c45fast.learn.ranking import Lists, list_ranked
+from c45fast.learn.coding import list_ranked
+from c45fast.learn.ranking import Lists
 from c45fast.learn.weights import Weights
 from c45fast.tasks import Workers
 from c45fast.tree.tree import starts

@@ -19,9 +19,9 @@ from c45fast.data.census import Census
 from c45fast.data.schema import Schema
 from c45fast.errors import OptionError
 from c45fast.learn.builder import Draft, Progress, grow_root, prune_root, reporter
+from c45fast.learn.coding import count_categories
 from c45fast.learn.fit import Summary, summarise
 from c45fast.learn.flatten import flatten
-from c45fast.learn.ranking import count_categories
 from c45fast.learn.recipe import Recipe
 from c45fast.options import whole_number
 from c45fast.tasks import Workers

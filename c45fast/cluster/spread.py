@@ -5,6 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import as_completed
 from dataclasses import replace
 from functools import partial
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from c45fast.data.census import Census
 from c45fast.data.encode import WEIGHTS, TrainingSet, warn_of
 from c45fast.data.limits import MAX_COLUMNS, MAX_ROWS, check_limit
 from c45fast.learn.builder import Progress
-from c45fast.learn.ranking import rank_table
+from c45fast.learn.coding import code_columns, count_categories, order_by_class, place_cases
 from c45fast.learn.weights import Weights
 from c45fast.tasks import Workers, even_ranges
 
@@ -101,14 +102,16 @@ def _rank(
     training, weights, weighting = weigh(source.encode(parts, span, encoding))
     schema, labels = training.schema, training.labels
     pyarrow.default_memory_pool().release_unused()  # or Dask would spill columns to make room
-    ranked = Workers(0).run(rank_table(schema, training.columns, labels))
+    position, _ = order_by_class(labels, len(schema.classes))
+    unkept_lists = repeat(np.empty(len(labels), np.uint32))
+    coded = Workers(0).run(code_columns(schema, training.columns, position, unkept_lists))
     return Band(
-        ranked.codes,
-        ranked.values,
-        ranked.n_categories,
+        [column.codes for column in coded],
+        [column.values for column in coded],
+        count_categories(schema),
         np.bincount(labels).cumsum(),
         zlib.crc32(np.ascontiguousarray(labels).data),
-        ranked.cases(weights)[1] if span.start == 0 else None,
+        place_cases(position, weights)[1] if span.start == 0 else None,
         Census.of(training),
         weighting,
     )

@@ -130,10 +130,8 @@ class Batch(NamedTuple):
 
     def divide(self, share: Callable[[Division], Weights]) -> Division:
         """Sort each node's cases by the outcome of its test, and weigh the branches."""
-        site, cases = self.site, (self.nodes, self.rows, self.weights)
-        division = Division(
-            site.table, site.store, *cases, bool(self.lists) and site.table.has_lists
-        )
+        site = self.site
+        division = Division(site.table, site.store, self.nodes, self.rows, self.weights, self.lists)
         division.weigh(share(division) if division.has_unknown else None)
         return division
 

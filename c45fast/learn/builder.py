@@ -12,10 +12,11 @@ from c45fast.data.schema import Schema
 from c45fast.errors import DataError
 from c45fast.learn.batch import Batch, Indexes, Nodes, root_batch
 from c45fast.learn.choose import averaged_attributes
+from c45fast.learn.coding import count_categories, place_cases
 from c45fast.learn.flatten import flatten
 from c45fast.learn.grow import Grower
 from c45fast.learn.prune import Pruner
-from c45fast.learn.ranking import RankedTable, count_categories
+from c45fast.learn.ranking import RankedTable
 from c45fast.learn.recipe import Recipe
 from c45fast.learn.weights import Weights
 from c45fast.tasks import Task, Workers
@@ -64,7 +65,7 @@ class Builder:
 
     def root(self, weights: Weights, keep_lists: bool = True) -> Batch:
         """A root that is ready to be scored. Unless kept, the sorted lists are used up."""
-        rows, weights = self.ranked.cases(weights)
+        rows, weights = place_cases(self.ranked.position, weights)
         lists = self.ranked.lists(rows, keep_lists)
         settle = self._reporter("growing", len(rows), weights)
         store = Store(len(rows))
@@ -90,7 +91,7 @@ class Builder:
                 None if grown.weights is None else grown.weights.copy(),
             )
         else:
-            rows, weights = self.ranked.cases(weights)
+            rows, weights = place_cases(self.ranked.position, weights)
             draft = replace(draft, arrangement=None)
         settle = self._reporter("pruning", len(rows), weights)
         batch = root_batch(

@@ -9,7 +9,7 @@ import pytest
 from random_tables import assert_same_tree, random_table
 
 from c45fast import C45Classifier
-from c45fast.learn import batch, fit, ranking
+from c45fast.learn import batch, coding, fit, ranking
 
 
 @pytest.fixture
@@ -22,7 +22,8 @@ def small_pieces(monkeypatch):
         monkeypatch.setattr(batch, "CELLS_IN_CACHE", 0)
         monkeypatch.setattr(batch, "PLACES_IN_CACHE", 0)
         monkeypatch.setattr(fit, "CELLS_WORTH_THREADS", 0)
-        monkeypatch.setattr(ranking, "CELLS_PER_TASK", 1)
+        monkeypatch.setattr(coding, "CELLS_PER_TASK", 1)
+        monkeypatch.setattr(ranking, "ROWS_PACKED_PER_TASK", 500)
 
     return shrink
 
