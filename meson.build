@@ -25,6 +25,7 @@ kernels = [
   'covers',
   'divide',
   'estimate',
+  'grid',
   'groups',
   'histogram',
   'lists',

@@ -83,7 +83,8 @@ cdef void sort_by_codes(
     cdef int32_t n_outcomes = 2 if is_binary else column.n_values
     cut = cut if test.kind == BY_THRESHOLD else 1
     if is_wide() and n_outcomes <= MOST_PASSES:
-        sort_in_passes(sorter, cut, n_outcomes, column.has_gaps and not fill, rows, weights, n, place)
+        sort_in_passes(
+            sorter, cut, n_outcomes, column.has_gaps and not fill, rows, weights, n, place)
     elif n_outcomes == 2:
         sort_two_ways(sorter, cut, rows, weights, n, place)
     else:

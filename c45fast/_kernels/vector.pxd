@@ -53,7 +53,7 @@ cdef extern from "vector.h" nogil:
     void renumber "c45_renumber"(
         const uint32_t* entries, int32_t n, const int32_t* place, int32_t n_places, uint32_t* out)
 
-    # Only if `is_wide`. The places of under 2^24 cases that went two ways, in an eighth of the room:
+    # Only if `is_wide`. The places of under 2^24 cases that went two ways, in an eighth the room:
     # each word has a bit for each of 8 cases that went low, under a count of the earlier ones.
     void note_sides "c45_note_sides"(
         const int32_t* place, int32_t n, int32_t n_low, uint32_t* sides)

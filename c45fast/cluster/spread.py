@@ -25,8 +25,8 @@ from c45fast.tasks import Workers, even_ranges
 Weigh = Callable[[TrainingSet], tuple[TrainingSet, Weights, str | None]]
 Description = tuple[Census, str | None, int]  # with how weights were taken, and `Placed.size`
 
-RANKING_BYTES_PER_CELL = 28  # its parts, the joined column, its code and its list entry
-RANKING_BYTES_PER_ROW = 30
+RANKING_BYTES_PER_CELL = 24  # its parts, the joined column and its code
+RANKING_BYTES_PER_ROW = 34
 
 
 class Placed(NamedTuple):

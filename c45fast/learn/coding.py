@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from c45fast._kernels import ranks
+from c45fast._kernels.grid import Grid, list_codes
 from c45fast._kernels.memory import Slab, large
 from c45fast.data.schema import Columns, Schema
 from c45fast.learn.weights import Weights
@@ -29,6 +30,29 @@ class Coded(NamedTuple):
     n_listed: int = 1  # see lists.pyx
 
 
+class Coder:
+    """Codes columns, on one thread."""
+
+    def __init__(self, position: Position, slab: Slab) -> None:
+        self.position, self.slab = position, slab
+        self.grid = Grid(position, min(2 * len(position), MOST_STEPS))
+
+    def code_categories(self, indexes: NDArray[np.integer], n_values: int) -> Coded:
+        """A categorical column's codes, in the narrowest type that holds them."""
+        codes = self.slab.empty(len(indexes), np.min_scalar_type(n_values))
+        ranks.place_codes(indexes.astype(codes.dtype), self.position, codes)
+        return Coded(codes, n_values)
+
+    def rank_numbers(self, column: NDArray[Any], entries: Entries) -> Coded:
+        """Rank a column's values, and unless they are few, write its sorted list to `entries`."""
+        values = np.require(column, np.int64 if column.dtype == np.int64 else np.float64, "CA")
+        counted = self.grid.rank(values, entries, self.slab)
+        if counted is None:
+            return _sort(values.astype(np.float64, copy=False), self.position, entries)
+        codes, distinct, n_known = counted
+        return Coded(codes, len(distinct), distinct, n_known)
+
+
 def code_columns(
     schema: Schema, columns: Columns, position: Position, lists: Iterable[Entries]
 ) -> Task[list[Coded]]:
@@ -38,10 +62,11 @@ def code_columns(
     list_of = dict(zip(numeric, lists, strict=False))
 
     def code_some(start: int, stop: int) -> list[Coded]:
+        coder = Coder(position, slab)
         return [
-            rank_numbers(columns[a], position, list_of[a], slab)
+            coder.rank_numbers(columns[a], list_of[a])
             if a in list_of
-            else _code_categories(columns[a], position, len(attributes[a].values), slab)
+            else coder.code_categories(columns[a], len(attributes[a].values))
             for a in range(start, stop)
         ]
 
@@ -73,44 +98,12 @@ def order_by_class(labels: NDArray[Any], n_classes: int) -> tuple[Position, NDAr
     return position, np.arange(n_classes, dtype=np.uint16).repeat(sizes)
 
 
-def _code_categories(
-    indexes: NDArray[np.integer], position: Position, n_values: int, slab: Slab
-) -> Coded:
-    """A categorical column's codes, in the narrowest type that holds them."""
-    codes = slab.empty(len(indexes), np.min_scalar_type(n_values))
-    ranks.place_codes(indexes.astype(codes.dtype), position, codes)
-    return Coded(codes, n_values)
-
-
-def rank_numbers(column: NDArray[Any], position: Position, entries: Entries, slab: Slab) -> Coded:
-    """Rank a column's values, and unless they are few, write its sorted list to `entries`."""
-    values = np.require(column, np.int64 if column.dtype == np.int64 else np.float64, ["C", "A"])
-    counted = _count(values, position, entries, slab)
-    return counted or _sort(values.astype(np.float64, copy=False), position, entries)
-
-
 def list_ranked(codes: NDArray[Any], n_values: int, entries: Entries) -> int:
     """Write the sorted list of cases that have their codes already, and give its length."""
     if n_values <= min(4 * len(codes), MOST_STEPS):
-        return ranks.list_codes(codes, n_values, entries)
+        return list_codes(codes, n_values, entries)
     values = np.where(codes, codes, np.nan)
     return _sort(values, np.arange(len(codes), dtype=np.int32), entries).n_listed
-
-
-def _count(values: NDArray[Any], position: Position, entries: Entries, slab: Slab) -> Coded | None:
-    """A counting sort, if the values lie on a grid that is not much finer than they are many."""
-    grid = ranks.find_grid(values, min(2 * len(values), MOST_STEPS))
-    if grid is None:
-        return None
-    scale, low, n_steps = grid
-    steps, counts = large(len(values), np.dtype(np.int32)), np.zeros(n_steps + 1, np.int32)
-    if not ranks.count_steps(values, scale, low, steps, counts):
-        return None
-    n_values, n_known = int(np.count_nonzero(counts[1:])), len(values) - int(counts[0])
-    codes = slab.empty(len(values), np.min_scalar_type(n_values))
-    distinct = slab.empty(n_values + 1, np.dtype(np.float64))
-    ranks.place_steps(steps, counts, scale, low, position, entries, codes, distinct)
-    return Coded(codes, n_values, distinct[:n_values], n_known)
 
 
 def _sort(values: NDArray[np.float64], position: Position, entries: Entries) -> Coded:

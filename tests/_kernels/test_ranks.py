@@ -3,7 +3,7 @@ import pytest
 
 from c45fast._kernels.memory import Slab
 from c45fast._kernels.table import NARROW
-from c45fast.learn.coding import rank_numbers
+from c45fast.learn.coding import Coder
 
 COLUMNS = {
     "reals": lambda rng, n: rng.normal(size=n),
@@ -28,7 +28,7 @@ def test_ranks_agree_with_numpy(kind, n):
     rng = np.random.default_rng(n)
     column, position = COLUMNS[kind](rng, n), rng.permutation(n).astype(np.int32)
     entries = np.empty(n, np.uint32)
-    coded = rank_numbers(column, position, entries, Slab(100 * n))
+    coded = Coder(position, Slab(100 * n)).rank_numbers(column, entries)
 
     known = column == column
     values, ranks = np.unique(column[known], return_inverse=True)
