@@ -200,32 +200,6 @@ C45_INLINE void count_lanes_portable(const void *pack, const int32_t *rows, int3
     for (int32_t i = 0; i < 16 * n_codes; i++) totals[i] += below[i];
 }
 
-/* A traveller is `node << 32 | tag << 16 | row`; route.pyx describes a step. */
-typedef struct {
-    double threshold;
-    int32_t next;
-    uint32_t column_and_kind;
-} c45_step;
-
-enum { C45_STOP, C45_COMPARE, C45_JUMP, C45_CAREFUL };
-
-C45_INLINE int32_t advance_portable(const c45_step *steps, const int32_t *jumps,
-                                    const double *values, int32_t n_rows, const uint64_t *moving,
-                                    int32_t n, uint64_t *moved, uint64_t *halted) {
-    int32_t kept = 0;
-    for (int32_t i = 0; i < n; i++) {
-        const c45_step *step = steps + (moving[i] >> 32);
-        double value = values[(step->column_and_kind >> 2) * n_rows + (moving[i] & 0xffff)];
-        int32_t kind = step->column_and_kind & 3 & -(value == value);
-        int32_t to = (step->next + (value > step->threshold)) | -(kind != C45_COMPARE);
-        if (kind == C45_JUMP) to = jumps[step->next + (int32_t)value];
-        halted[i - kept] = moving[i];
-        moved[kept] = (uint64_t)to << 32 | (uint32_t)moving[i];
-        kept += to >= 0;
-    }
-    return kept;
-}
-
 #if defined(__GNUC__) && defined(__x86_64__) && !defined(_MSC_VER)
 #include <immintrin.h>
 
@@ -499,49 +473,6 @@ AVX512 void count_lanes_avx512(const void *pack, const int32_t *rows, int32_t n,
     }
 }
 
-AVX512 int32_t advance_avx512(const c45_step *steps, const int32_t *jumps, const double *values,
-                              int32_t n_rows, const uint64_t *moving, int32_t n, uint64_t *moved,
-                              uint64_t *halted) {
-    const __m512i one = _mm512_set1_epi64(1), none = _mm512_set1_epi64(-1);
-    int32_t kept = 0;
-    for (int32_t i = 0; i < n; i += 8) {
-        __mmask8 live = (__mmask8)LANES(n - i);
-        __m512i traveller = _mm512_maskz_loadu_epi64(live, moving + i);
-        __m256d pairs[4];
-        for (int pair = 0; pair < 4; pair++)
-            pairs[pair] = _mm256_loadu2_m128d(&steps[moving[i + 2 * pair + 1] >> 32].threshold,
-                                              &steps[moving[i + 2 * pair] >> 32].threshold);
-        __m512d low = _mm512_insertf64x4(_mm512_castpd256_pd512(pairs[0]), pairs[1], 1);
-        __m512d high = _mm512_insertf64x4(_mm512_castpd256_pd512(pairs[2]), pairs[3], 1);
-        __m512i even = _mm512_setr_epi64(0, 2, 4, 6, 8, 10, 12, 14);
-        __m512d threshold = _mm512_permutex2var_pd(low, even, high);
-        __m512i rest =
-            _mm512_castpd_si512(_mm512_permutex2var_pd(low, _mm512_add_epi64(even, one), high));
-        __m512i at = _mm512_mul_epu32(_mm512_srli_epi64(rest, 34), _mm512_set1_epi64(n_rows));
-        at = _mm512_add_epi64(at, _mm512_and_si512(traveller, _mm512_set1_epi64(0xffff)));
-        __m512d value = _mm512_i64gather_pd(at, values, 8);
-
-        __m512i kind = _mm512_and_si512(_mm512_srli_epi64(rest, 32), _mm512_set1_epi64(3));
-        __mmask8 known = _mm512_mask_cmp_pd_mask(live, value, value, _CMP_ORD_Q);
-        __mmask8 jumping = _mm512_mask_cmpeq_epi64_mask(known, kind, _mm512_set1_epi64(C45_JUMP));
-        __mmask8 above = _mm512_cmp_pd_mask(value, threshold, _CMP_GT_OQ);
-        __m512i to = _mm512_mask_blend_epi64(_mm512_mask_cmpeq_epi64_mask(known, kind, one), none,
-                                             _mm512_mask_add_epi64(rest, above, rest, one));
-        if (jumping) {
-            at = _mm512_add_epi64(rest, _mm512_maskz_cvttpd_epi64(jumping, value));
-            __m256i jump = _mm256_mmask_i32gather_epi32(_mm256_setzero_si256(), jumping,
-                                                        _mm512_cvtepi64_epi32(at), jumps, 4);
-            to = _mm512_mask_cvtepu32_epi64(to, jumping, jump);
-        }
-        to = _mm512_mask_blend_epi32(0xaaaa, traveller, _mm512_slli_epi64(to, 32));
-        __mmask8 halts = _mm512_movepi64_mask(to);
-        _mm512_storeu_si512(halted + i - kept, _mm512_maskz_compress_epi64(halts, traveller));
-        _mm512_storeu_si512(moved + kept, _mm512_maskz_compress_epi64((__mmask8)~halts, to));
-        kept += COUNT((__mmask8)~halts);
-    }
-    return kept;
-}
-
 AVX512 void c45_tabulate_sides(const double *f, int32_t left, int32_t right, int32_t n,
                                int as_steps, double *out) {
     const __m512i mirror = _mm512_set_epi64(0, 1, 2, 3, 4, 5, 6, 7);
@@ -604,7 +535,6 @@ AVX512 double c45_walk(const uint32_t *list, int32_t n, const int32_t *class_end
 #endif
 
 #define c45_round_to_steps(...) BEST(round_to_steps, __VA_ARGS__)
-#define c45_advance(...) BEST(advance, __VA_ARGS__)
 #define c45_count_lanes(...) BEST(count_lanes, __VA_ARGS__)
 #define c45_weigh_rows(...) BEST(weigh_rows, __VA_ARGS__)
 #define c45_count_new(...) BEST(count_new, __VA_ARGS__)

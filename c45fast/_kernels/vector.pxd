@@ -91,17 +91,6 @@ cdef extern from "vector.h" nogil:
         const double* steps, const int32_t* first_steps, const double* sides, double terms,
         double* gains)
 
-    ctypedef struct Step "c45_step":
-        double threshold
-        int32_t next
-        uint32_t column_and_kind
-
-    # Take one step with each traveller that can, and give how many did. Each array needs room for
-    # 8 more, and what is in that room of `moving` must be travellers too, or 0.
-    int32_t advance "c45_advance"(
-        const Step* steps, const int32_t* jumps, const double* values, int32_t n_rows,
-        const uint64_t* moving, int32_t n, uint64_t* moved, uint64_t* halted)
-
 
 cdef inline void prefetch_list(const uint32_t* entries, int32_t n) noexcept nogil:
     """Fetch the start of a list; the processor finds the rest of a long one by itself."""
