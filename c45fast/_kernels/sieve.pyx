@@ -144,10 +144,13 @@ cdef class Sieve:
         cdef Marks* marks = held.marks + chunk
         cdef uint64_t* rows = held.rows + chunk * CHUNK_WORDS
         live &= marks.some & ~marks.every
-        if live & ~marks.read:
+        cdef uint64_t unread = live & ~marks.read
+        if unread:
+            marks.read |= unread
             marks.some &= ~self.planes.narrow(
-                held.condition, chunk, self.planes.rows_of(chunk), rows, live & ~marks.read)
-            marks.read |= live
+                held.condition, chunk, self.planes.rows_of(chunk), rows, unread)
+            if self.planes.is_set[held.condition]:  # a range says little of scattered categories
+                marks.every |= full_blocks(rows, unread & marks.some)
         return Marked(rows, live)
 
     cdef uint64_t sift(
@@ -202,3 +205,16 @@ cdef inline int32_t extreme(
             rows[w] &= digits[WORDS * p + w] ^ flip
         code = 2 * code + ((found != 0) == highest)
     return code
+
+
+cdef inline uint64_t full_blocks(const uint64_t* rows, uint64_t marks) noexcept nogil:
+    """Those of the marked blocks that lack no row."""
+    cdef uint64_t common, full = 0
+    cdef Py_ssize_t block, w
+    while marks:
+        block, common = lowest_bit(marks), ~<uint64_t>0
+        for w in range(WORDS):
+            common &= rows[WORDS * block + w]
+        full |= <uint64_t>(~common == 0) << block
+        marks &= marks - 1
+    return full
