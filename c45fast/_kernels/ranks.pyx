@@ -36,27 +36,46 @@ def list_values(
     const double[::1] values, const uint64_t[::1] keys, int row_bits, const int32_t[::1] position,
     uint32_t[::1] entries, double[::1] distinct,
 ):
-    """Write the sorted list and the distinct values. Gives their number, or -1 if out of order."""
+    """Write the sorted list and the distinct values, and give their number.
+
+    That is -1 if the keys leave the values too far out of order.
+    """
     cdef uint64_t row_mask = (<uint64_t>1 << row_bits) - 1
-    cdef Py_ssize_t i, n = keys.shape[0], n_distinct = min(n, 1)
-    cdef double value, previous = 0
-    cdef bint is_new, disordered = False
+    cdef Py_ssize_t i, n = keys.shape[0], n_distinct = 1
+    cdef double value, previous
+    cdef bint is_new, is_sorted
+    if n == 0:
+        return 0
     with nogil:
         for i in range(n):
             distinct[i] = values[keys[i] & row_mask] + 0.0
         for i in range(n):
             entries[i] = <uint32_t>position[keys[i] & row_mask] << 1
-        if n > 0:
-            entries[0] |= 1
-            previous = distinct[0]
+        is_sorted = finish_sort(&distinct[0], &entries[0], n)
+        entries[0] |= 1
+        previous = distinct[0]
         for i in range(1, n):
             value = distinct[i]
             is_new = value > previous
-            disordered |= value < previous
             entries[i] |= is_new
             n_distinct += is_new
             distinct[n_distinct - 1] = previous = value
-    return -1 if disordered else n_distinct
+    return n_distinct if is_sorted else -1
+
+
+cdef bint finish_sort(double* values, uint32_t* entries, Py_ssize_t n) noexcept nogil:
+    """Sort by insertion, unless that takes over a few moves for each value."""
+    cdef Py_ssize_t i, j, moves_left = 4 * n
+    for i in range(1, n):
+        j = i
+        while j > 0 and values[j] < values[j - 1]:
+            values[j], values[j - 1] = values[j - 1], values[j]
+            entries[j], entries[j - 1] = entries[j - 1], entries[j]
+            j -= 1
+        moves_left -= i - j
+        if moves_left < 0:
+            return False
+    return True
 
 
 def write_ranks(const uint32_t[::1] entries, code_t[::1] codes):

@@ -264,11 +264,15 @@ cdef inline void set_threshold(
         return
     cdef double lo = values[low], hi = values[high]
     cdef double bound = lo / 2 + hi / 2 if midpoint else lo + 0.500001 * (hi - lo)
-    cdef int32_t middle
+    cdef double part
+    cdef int32_t middle, guesses = 6
     if not isfinite(bound) or (midpoint and not lo <= bound < hi):
         bound = lo
     while high - low > 1:
-        middle = low + (high - low) // 2
+        # Each look misses the cache, and values that are close lie about evenly.
+        part = (bound - values[low]) / (values[high] - values[low])
+        part, guesses = part if guesses > 0 and 0 <= part <= 1 else 0.5, guesses - 1
+        middle = min(max(low + <int32_t>(part * (high - low)), low + 1), high - 1)
         low, high = (middle, high) if values[middle] <= bound else (low, middle)
     test.kind, test.cut = BY_THRESHOLD, low + 1
     test.threshold = bound if midpoint else values[low]

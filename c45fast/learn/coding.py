@@ -45,7 +45,9 @@ class Coder:
 
     def rank_numbers(self, column: NDArray[Any], entries: Entries) -> Coded:
         """Rank a column's values, and unless they are few, write its sorted list to `entries`."""
-        values = np.require(column, np.int64 if column.dtype == np.int64 else np.float64, "CA")
+        values = np.require(
+            column, np.int64 if column.dtype == np.int64 else np.float64, ["C", "A"]
+        )
         counted = self.grid.rank(values, entries, self.slab)
         if counted is None:
             return _sort(values.astype(np.float64, copy=False), self.position, entries)

@@ -18,6 +18,9 @@ COLUMNS = {
     "zeros": lambda rng, n: rng.choice([0.0, -0.0, 1.0], n),
     "gaps": lambda rng, n: np.where(rng.random(n) < 0.5, np.nan, rng.integers(0, 9, n)),
     "all missing": lambda rng, n: np.full(n, np.nan),
+    "near pairs": lambda rng, n: (
+        rng.normal(size=n // 2 + 1).repeat(2)[:n] * (1 + 1e-14 * rng.normal(size=n))
+    ),
     "strided": lambda rng, n: rng.integers(0, 9, (n, 3)).astype(float)[::-1, 1],
 }
 
