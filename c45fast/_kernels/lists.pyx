@@ -13,7 +13,9 @@ from .divide cimport Division
 from .memory cimport Arena, address
 from .store cimport Node, largest_size
 from .table cimport Column, Table, has_list
-from .vector cimport is_wide, keep, note_sides, prefetch_list, renumber, renumber_by_sides
+from .vector cimport (
+    has_vectors, is_wide, keep, note_sides, prefetch_list, renumber, renumber_by_sides,
+)
 
 
 cdef struct Branch:
@@ -44,7 +46,7 @@ def follow_cases(
     cdef Branch* branches = <Branch*>arena.empty(
         min(chosen.shape[0], division.table.most_categories + 2), sizeof(Branch))
     # A pass for each branch beats one pass with scattered writes, up to a point.
-    cdef int32_t most_passes = 12 if is_wide() else 2
+    cdef int32_t most_passes = 12 if has_vectors() else 2
     cdef Py_ssize_t a, b, n, which, at = 0, above = 0
     cdef int32_t length, n_unknown, n_low
     cdef const Node* node

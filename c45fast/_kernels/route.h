@@ -91,6 +91,6 @@ AVX512 void pass_avx512(const c45_route_step *steps, const double *values, int64
 #undef APPEND
 #endif
 
-#define c45_pass(...) BEST(pass, __VA_ARGS__)
+#define c45_pass(...) WIDE_OR_PORTABLE(pass, __VA_ARGS__)
 
 #endif

@@ -18,7 +18,8 @@ from libc.string cimport memcpy
 from .memory cimport Arena
 from .store cimport TG, TW
 from .vector cimport (
-    TAG, count_below, count_new, is_wide, tabulate_sides, walk_wide, weigh_blocks, xlogx,
+    TAG, count_below, count_new, has_vectors, is_wide, tabulate_sides, walk_wide, weigh_blocks,
+    xlogx,
 )
 from .view cimport (
     Rules, Score, View, amount_t, charge_for, least_side, one_xlogx, split_bits, sum_xlogx,
@@ -180,7 +181,7 @@ cdef inline amount_t count_blocks(
     cdef amount_t* everything = edges + k * stride
     cdef amount_t* row
     cdef amount_t running
-    if amount_t is int32_t and k <= (24 if is_wide() else 6):
+    if amount_t is int32_t and k <= (24 if is_wide() else 12 if has_vectors() else 6):
         # Cases are numbered by class, so counting those below each class's end needs no lookup.
         count_below(
             scan.entries, scan.n, scan.block, view.entry_end, k - 1, stride, <int32_t*>edges + 1)

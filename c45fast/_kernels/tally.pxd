@@ -5,7 +5,7 @@ from libc.stdint cimport int32_t, uint16_t, uint32_t
 from .memory cimport Arena
 from .store cimport Share
 from .table cimport Table
-from .vector cimport count_below, is_wide, weigh_rows
+from .vector cimport count_below, has_vectors, weigh_rows
 
 cdef enum:
     FEW_CLASSES = 16
@@ -62,7 +62,7 @@ cdef inline void add_cases(
     if n <= 4 or n <= tally.n_classes:
         for i in range(n):
             add_weight(tally, label_of(tally, rows[i]), 1 if weights == NULL else weights[i])
-    elif weights == NULL and tally.n_classes <= (FEW_CLASSES if is_wide() else 4):
+    elif weights == NULL and tally.n_classes <= (FEW_CLASSES if has_vectors() else 4):
         count_classes(tally, rows, n)
     elif weights != NULL and tally.n_classes <= FEW_WEIGHED_CLASSES:
         for i in range(tally.n_classes):

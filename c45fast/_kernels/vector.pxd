@@ -5,6 +5,9 @@ cdef extern from "vector.h" nogil:
     # Whether the loops below take sixteen entries at a time.
     bint is_wide "c45_is_wide"()
 
+    # Whether they take at least eight.
+    bint has_vectors "c45_has_vectors"()
+
     void prefetch "c45_prefetch"(const void* address)
 
     int lowest_bit "c45_lowest_bit"(uint64_t word)
