@@ -22,7 +22,7 @@ from .vector cimport (
     xlogx,
 )
 from .view cimport (
-    Rules, Score, View, amount_t, charge_for, least_side, one_xlogx, split_bits, sum_xlogx,
+    Rules, Score, View, amount_t, charge_for, least_side, split_bits, sum_xlogx,
     unknown_xlogx, walks_wide,
 )
 
@@ -59,8 +59,9 @@ cdef Scanner new_scanner(
 ) except *:
     cdef Scanner scanner
     cdef Py_ssize_t most_edges = 3 * <Py_ssize_t>sqrt(most_cases) + 8
-    scanner.edges = arena.empty(
-        min(most_edges * (n_classes + 1), most_cases // 2 + 2 * n_classes + 2), sizeof(double))
+    cdef Py_ssize_t cells = min(most_edges * (n_classes + 1), most_cases // 2 + 2 * n_classes + 2)
+    scanner.edges = arena.empty(cells, sizeof(double))
+    scanner.edge_terms = <double*>arena.empty(2 * cells, sizeof(double))
     scanner.left = arena.empty(n_classes, sizeof(double))
     scanner.total = arena.empty(n_classes, sizeof(double))
     scanner.term = <double*>arena.empty(n_classes, sizeof(double))
@@ -69,11 +70,10 @@ cdef Scanner new_scanner(
     scanner.left_weight = <double*>arena.empty(most_cases if weighted else 0, sizeof(double))
     scanner.tagged = <double*>arena.empty(most_cases if weighted else 0, sizeof(double))
     scanner.tagged_serial = 0
-    scanner.staged = <double*>arena.empty(2 * max(2 * STAGE, most_edges, n_classes), sizeof(double))
+    scanner.staged = <double*>arena.empty(2 * max(2 * STAGE, n_classes), sizeof(double))
     scanner.bound = <double*>arena.empty(most_edges, sizeof(double))
     scanner.chord_start, scanner.chords_n = <double*>arena.empty(most_edges, sizeof(double)), 0
     scanner.slope = <double*>arena.empty(most_edges, sizeof(double))
-    scanner.edge_terms = <double*>arena.empty(most_edges, sizeof(double))
     scanner.steps = <double*>arena.empty(most_cases + 16, sizeof(double))
     scanner.sides = <double*>arena.empty(most_cases + 16, sizeof(double))
     scanner.first_step = <int32_t*>arena.empty(n_classes, sizeof(int32_t))
@@ -115,11 +115,8 @@ cdef inline void find_cut(
 
     cdef double charge = charge_for(view, rules, tried)
     cdef double tolerance = TG * view.weight
-    cdef amount_t* copy = <amount_t*>scanner.left
-    cdef int32_t c, cut
-    for c in range(view.k):
-        copy[c] = (<amount_t*>scanner.total)[c]
-    scan.entropy = one_xlogx(view, known) - sum_xlogx(view, copy, view.k)
+    cdef int32_t cut
+    scan.entropy = entropy_of(scanner, view, <const amount_t*>scanner.total, known)
     if scan.entropy <= charge:
         return
     if rules.cut_by_ratio:
@@ -130,6 +127,22 @@ cdef inline void find_cut(
         return
     score.gain, score.cut = (scanner.gain[cut] - charge) / view.weight, cut
     score.split_info = split_bits(view, left_at(scanner, cut, known), known) / view.weight
+
+
+cdef inline double entropy_of(
+    Scanner* scanner, const View* view, const amount_t* amounts, amount_t total
+) noexcept nogil:
+    cdef double* x = scanner.staged
+    cdef int32_t c, k = view.k
+    for c in range(k):
+        x[c] = amounts[c] if amount_t is double else view.nlogn[<Py_ssize_t>amounts[c]]
+    x[k] = total if amount_t is double else view.nlogn[<Py_ssize_t>total]
+    if amount_t is double:
+        xlogx(x, k + 1)
+    cdef double entropy = x[k]
+    for c in range(k):
+        entropy -= x[c]
+    return entropy
 
 
 cdef inline amount_t left_at(const Scanner* scanner, int32_t cut, amount_t known) noexcept nogil:
@@ -271,7 +284,7 @@ cdef inline int32_t best_by_gain(
     if scan.n_blocks == 1:
         best = walk(scanner, scan, edges, known, 0)
     else:
-        bound_blocks(scanner, scan, edges, known)
+        bound_blocks(scanner, scan, edges)
         for j in range(scan.n_blocks):
             top = j if bound[j] > bound[top] else top
         if bound[top] < floor:
@@ -314,7 +327,7 @@ cdef inline int32_t best_by_ratio(
 
 
 cdef inline void bound_blocks(
-    Scanner* scanner, const Scan* scan, const amount_t* edges, amount_t known
+    Scanner* scanner, const Scan* scan, const amount_t* edges
 ) noexcept nogil:
     """Bound the gain of the cuts in each block.
 
@@ -322,60 +335,62 @@ cdef inline void bound_blocks(
     place, and the gain falls apart into a convex term for each class, which is greatest at one
     end of the block.
     """
-    cdef int32_t c, j, n_blocks = scan.n_blocks, stride = n_blocks + 1
+    cdef int32_t c, j, k = scan.view.k, n_blocks = scan.n_blocks, stride = n_blocks + 1
     cdef const amount_t* row
     cdef const double* slope = scanner.slope
     cdef const double* g = scanner.edge_terms
     cdef double* bound = scanner.bound
     cdef double entropy = scan.entropy
-    if amount_t is double or scanner.chords_n != scan.n or scanner.chords_block != scan.block:
-        draw_chords(scanner, scan, edges + scan.view.k * stride, known)
+    # With counts, the node's next list of this length has the same chords.
+    cdef bint needs_chords = scanner.chords_n != scan.n or scanner.chords_block != scan.block
+    scanner.chords_n, scanner.chords_block = scan.n if amount_t is int32_t else 0, scan.block
+    needs_chords |= amount_t is double
+    both_sides(scanner.edge_terms, scan.view, edges, k + needs_chords, stride)
+    if needs_chords:
+        draw_chords(scanner, n_blocks, edges + k * stride, g + k * stride)
     for j in range(n_blocks):
         bound[j] = entropy + scanner.chord_start[j]
-    for c in range(scan.view.k):
+    for c in range(k):
         row = edges + c * stride
-        both_sides(scanner, scan.view, row, stride, row[n_blocks])
         for j in range(n_blocks):
             bound[j] += max(g[j], g[j + 1] - slope[j] * (row[j + 1] - row[j]))
+        g += stride
 
 
 cdef inline void draw_chords(
-    Scanner* scanner, const Scan* scan, const amount_t* left, amount_t known
+    Scanner* scanner, int32_t n_blocks, const amount_t* left, const double* g
 ) noexcept nogil:
-    cdef const double* g = scanner.edge_terms
     cdef double* slope = scanner.slope
     cdef double* start = scanner.chord_start
-    cdef double width, before, after
+    cdef double width, before, after, known = left[n_blocks]
     cdef int32_t j
-    both_sides(scanner, scan.view, left, scan.n_blocks + 1, known)
-    for j in range(scan.n_blocks):
+    for j in range(n_blocks):
         width = max(<double>(left[j + 1] - left[j]), 1e-100)
         before = max(<double>left[j], width / 3)
-        after = max(<double>(known - left[j + 1]), width / 3)
+        after = max(known - left[j + 1], width / 3)
         slope[j] = (g[j + 1] - g[j]) / width
         # The sag is under width^2 / 8 times the second derivative, and 0.54 width at either end.
         start[j] = 0.1804 * width * width * (before + after) / (before * after) - g[j]
-    # With counts, the node's next list of this length has the same chords.
-    scanner.chords_n, scanner.chords_block = scan.n if amount_t is int32_t else 0, scan.block
 
 
 cdef inline void both_sides(
-    Scanner* scanner, const View* view, const amount_t* left, int32_t n, amount_t total
+    double* g, const View* view, const amount_t* edges, int32_t n_rows, int32_t stride
 ) noexcept nogil:
-    """Set `edge_terms` to g(left, total)."""
-    cdef double* staged = scanner.staged
-    cdef double* g = scanner.edge_terms
+    """Write g(left, total) for each of some rows' edges. Weights need twice the room."""
     cdef const double* f = view.nlogn
-    cdef int32_t j
+    cdef amount_t total
+    cdef int32_t row, j, n = n_rows * stride
+    for row in range(n_rows):
+        total = edges[(row + 1) * stride - 1]
+        for j in range(row * stride, (row + 1) * stride):
+            if amount_t is double:
+                g[j], g[n + j] = edges[j], total - edges[j]
+            else:
+                g[j] = f[edges[j]] + f[total - edges[j]]
     if amount_t is double:
+        xlogx(g, 2 * n)
         for j in range(n):
-            staged[j], staged[n + j] = left[j], total - left[j]
-        xlogx(staged, 2 * n)
-        for j in range(n):
-            g[j] = staged[j] + staged[n + j]
-    else:
-        for j in range(n):
-            g[j] = f[left[j]] + f[total - left[j]]
+            g[j] += g[n + j]
 
 
 cdef inline double walk(

@@ -7,7 +7,9 @@
 #define ALL(value) _mm512_set1_epi32((int32_t)(value))
 
 AVX512 void xlogx_avx512(double *x, int32_t n) {
-    for (int32_t i = 0; i < n; i += 8) {
+    int32_t i = 0;
+    for (; i + 8 <= n; i += 8) xlogx_portable(x + i, 8);
+    if (i < n) {
         __mmask8 live = (__mmask8)LANES(n - i);
         double lanes[8];
         _mm512_storeu_pd(lanes, _mm512_mask_loadu_pd(_mm512_set1_pd(1), live, x + i));
