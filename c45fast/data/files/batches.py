@@ -85,7 +85,7 @@ class _Reader:
         if totals.blank_rows(raw.values(), is_case).any():
             is_case[part.empty_rows()] = False
         end, earlier = totals.filled_length(~is_case), self._sums.get(part.name, totals.Sums())
-        labelled = [i for i, cell in enumerate(part.last_cells()) if totals.is_label(cell)]
+        labelled = self._total_labels(part.last_cells(), places)
         texts = part.read(labelled, labelled).values() if labelled else ()
         if any(totals.ends_with_label(column.take(slice(end))) for column in texts):
             is_case[end - 1] = False
@@ -99,6 +99,17 @@ class _Reader:
         batch = self._encoded(part, places, raw, is_case)
         self._sums[part.name] = earlier.plus(self._figures(batch, part, places, raw))
         return batch
+
+    def _total_labels(self, row: list[str], places: Places) -> list[int]:
+        """Where a row says "Total". One with a category or class of the model's is a case."""
+        labelled = [i for i, cell in enumerate(row) if totals.is_label(cell)]
+        each = zip(places.attributes, self.schema.attributes, strict=True)
+        held = [(attribute, row[i : i + 1]) for i, attribute in each]
+        for attribute, texts in [*held, (self.schema.class_attribute, row)] if labelled else ():
+            known = {value.casefold() for value in attribute.values if isinstance(value, str)}
+            if any(text and text.casefold() in known for text in texts):
+                return []
+        return labelled
 
     def _figures(
         self, batch: Batch, part: Part, places: Places, raw: dict[int, Column]

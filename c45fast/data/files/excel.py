@@ -43,6 +43,5 @@ def sheet_as_csv(content: bytes, name: str, sheet: str | None) -> bytes:
         raise DataError(f"{name} has {fault}. Choose one of {choices} with {flag('sheet')}.")
     first = sheets[0].start[1] if rows and sheets[0].start else 0
     text = io.StringIO()
-    lines = ([_cell(value) for value in row[first:]] for row in rows)
-    csv.writer(text).writerows(cells if any(cells) else [] for cells in lines)
+    csv.writer(text).writerows(map(_cell, row[first:]) for row in rows)
     return text.getvalue().encode()

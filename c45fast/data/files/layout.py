@@ -173,6 +173,12 @@ def _names(top: Record, rows: list[Record]) -> list[str]:
     return [name or f"Unnamed: {i}" for i, name in enumerate(names)]
 
 
+def _is_rule(text: str, top: Record, row: Record, words: frozenset[str]) -> bool:
+    """Whether a row is a line under the header, and not a case with dashes for its gaps."""
+    has_gap = any(name and cell in words for name, cell in zip(top.cells, row.cells, strict=False))
+    return not has_gap and bool(_RULE.fullmatch(text, row.start, row.end))
+
+
 def _shown_mark(rows: list[list[str]], words: frozenset[str]) -> str | None:
     """The decimal mark, if the columns that can be read only one way agree on it."""
     marks = set()
@@ -209,12 +215,12 @@ def find_layout(
     top, *rest = rows[titles:] if header else rows
     check_limit(len(top.raw), MAX_COLUMNS, "columns", name)
     end = top.end
-    if rest and _RULE.fullmatch(text, rest[0].start, rest[0].end):
+    if rest and _is_rule(text, top, rest[0], options.words):
         end = rest.pop(0).end
     body = rest if header else rows
     layout = Layout("csv", _names(top, rest) if header else positional_names(len(top.raw)))
     layout.words, layout.separator, layout.header = options.words, separator, header
-    layout.start = start + len((above + text[: end if header else top.start]).encode())
+    layout.start = start + len((above + text[: end if header else 0]).encode())
     layout.skipped = count_lines(data, 0, start + len((above + text[: top.start]).encode()))
     layout.mark = options.decimal or _shown_mark([row.cells for row in body], options.words)
     while len(layout.names) > 1 and _is_spare(layout, body):

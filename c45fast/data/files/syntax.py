@@ -93,8 +93,8 @@ def row_offset(data: Bytes, start: int, separator: str, row: int) -> int:
 
 def empty_rows(data: Bytes, start: int, separator: str) -> list[int]:
     """The rows in which no cell holds anything."""
-    nothing = _NOTHING + separator.encode()
-    return [i for i, row in enumerate(_rows(data, start, separator)) if not row[0].strip(nothing)]
+    is_empty = _pattern(r'(?:[ \t\x1aSEP]|"[ \t]*+"(?!"))*+', separator).fullmatch
+    return [i for i, row in enumerate(_rows(data, start, separator)) if is_empty(row[0])]
 
 
 def tail(data: Bytes, start: int, separator: str) -> bytes:

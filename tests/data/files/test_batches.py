@@ -169,6 +169,41 @@ def test_totals_are_no_case(last, cases, size):
     assert not any(batch.unseen for batch in batches)
 
 
+@pytest.mark.parametrize("labels", [False, True])
+@pytest.mark.parametrize("last", ["x,TOTAL,3,", "Sum,BP,3,", "x,,3,total"])
+def test_a_row_with_a_category_or_a_class_is_no_totals(last, labels):
+    schema = schema_of("brand,n,loss\nBP,1,part\nTotal,2,total\n")
+    content = f"name,brand,n,loss\nAl,BP,1,part\nBo,BP,2,part\n{last}\n"
+    assert new_batch(content, schema, labels).rows == 3
+
+
+def test_a_quoted_quote_or_separator_fills_a_cell():
+    content = 'id,kids,city,n\n"""",,,\n"",," ",\n",",,,\n'
+    assert new_batch(content, SCHEMA).is_case.tolist() == [True, False, True]
+
+
+def test_empty_rows_at_the_top_of_a_file_with_no_header_keep_their_place():
+    assert new_batch(",,\n1,Rome,2\n", SCHEMA, header=False).is_case.tolist() == [False, True]
+    schema = schema_of("1,u\n", header=False)
+    assert read_new('\n""\n2\n', schema) == {"x0": [None, None, 2]}
+
+
+@pytest.mark.parametrize("first", ["--,--,--", ",--,"])
+def test_dashes_that_mean_missing_are_no_rule(first):
+    content = f"kids,city,n\n{first}\n1,Rome,2\n"
+    assert read_new(content, SCHEMA, missing_words=["--"])["n"] == [None, 2]
+
+
+def test_a_workbooks_empty_row_keeps_its_place(tmp_path):
+    pytest.importorskip("python_calamine")
+    book = pytest.importorskip("openpyxl").Workbook()
+    for row in (["kids", "city", "n"], [1, "Rome", 2], [], [2, "Paris", 3]):
+        book.active.append(row)
+    book.save(tmp_path / "t.xlsx")
+    (batch,) = read_batches(tmp_path / "t.xlsx", SCHEMA)
+    assert batch.is_case.tolist() == [True, False, True]
+
+
 def test_a_fault_below_an_empty_row_has_its_own_line():
     with pytest.raises(DataError, match="line 4, column 'n'"):
         read_new("kids,city,n\n,,\n1,Rome,2\n1,Rome,many\n", SCHEMA)
