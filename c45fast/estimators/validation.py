@@ -39,12 +39,12 @@ class Result:
 
     setting: dict[str, float]
     # For each row, as an index into the classes and into the decisions of any costs or payoffs.
-    predicted: NDArray[np.int32] = field(repr=False)
-    decided: NDArray[np.int32] | None = field(repr=False)
+    predicted: NDArray[np.int32]
+    decided: NDArray[np.int32] | None
     # For each fold.
     errors: list[float] = field(default_factory=list)
     sizes: list[float] = field(default_factory=list)
-    models: list[Classifier[Any]] = field(default_factory=list, repr=False)
+    models: list[Classifier[Any]] = field(default_factory=list)
 
     @property
     def error(self) -> Mean:
@@ -62,6 +62,9 @@ class Result:
             "error": "{:.2%} +- {:.2%}".format(*self.error),
             "size": "{:,.1f} +- {:,.1f}".format(*self.size),
         }
+
+    def __repr__(self) -> str:
+        return ", ".join(f"{name} {figure}" for name, figure in self.figures().items())
 
 
 @dataclass(frozen=True, eq=False, repr=False)

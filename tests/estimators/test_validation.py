@@ -101,3 +101,5 @@ def test_the_results_print_as_a_table():
         "          2   0.00% +- 0.00%  3.0 +- 0.0  <- least error",
         "         20  50.00% +- 0.00%  1.0 +- 0.0",
     ]
+    best = cross_validate(C45Classifier(), X, y, folds=2, min_cases=[2, 20]).best
+    assert repr(best) == "min_cases 2, error 0.00% +- 0.00%, size 3.0 +- 0.0"
