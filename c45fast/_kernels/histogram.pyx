@@ -4,7 +4,7 @@ from libc.stdint cimport int32_t, uint32_t
 
 from .memory cimport Arena
 from .store cimport TW
-from .view cimport Rules, Score, View, amount_t, one_xlogx, sum_xlogx, unknown_xlogx
+from .view cimport Rules, Score, View, amount_t, score_branching, sum_xlogx
 
 cdef enum:
     LANE = 64  # columns with fewer codes than this are counted in four tables at once
@@ -66,7 +66,7 @@ cdef inline void score_branches(
         class_known[c] = total
         known += total
         start += n
-    cdef double gain = sum_xlogx(view, seen, n_seen) - sum_xlogx(view, class_known, view.k)
+    cdef double cells = sum_xlogx(view, seen, n_seen) - sum_xlogx(view, class_known, view.k)
 
     cdef double enough = rules.min_cases - TW
     visit, n_seen = histogram.every_code if n_values <= view.n else codes, 0
@@ -79,9 +79,7 @@ cdef inline void score_branches(
     if n_large < 2:
         score.is_spent = True
         return
-    cdef double branches = sum_xlogx(view, seen, n_seen)
-    score.gain = (gain + one_xlogx(view, known) - branches) / view.weight
-    score.split_info = (unknown_xlogx(view, known) - branches) / view.weight
+    score_branching(view, cells, sum_xlogx(view, seen, n_seen), known, score)
 
 
 cdef inline void count(

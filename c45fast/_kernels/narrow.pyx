@@ -12,7 +12,7 @@ from .store cimport TG, TW
 from .table cimport LANES, NARROW
 from .vector cimport count_lanes, xlogx
 from .view cimport (
-    Rules, Score, View, amount_t, charge_for, least_side, one_xlogx, split_bits, unknown_xlogx,
+    Rules, Score, View, amount_t, charge_for, least_side, score_branching, split_bits,
 )
 
 
@@ -179,7 +179,7 @@ cdef inline void branch_on_values(
     cdef const double* f = view.nlogn
     cdef const int32_t* row = below + view.k * layout.between_rows
     cdef int32_t c, i, count, n_large = 0, known = amount_to(row, layout, present[n - 1])
-    cdef double branches = 0, gain = 0
+    cdef double branches = 0, cells = 0
     for i in range(n):
         count = row[present[i] * LANES] - row[(present[i] - 1) * LANES]
         n_large += count >= rules.min_cases - TW
@@ -189,8 +189,7 @@ cdef inline void branch_on_values(
         return
     for c in range(view.k):
         row = below + c * layout.between_rows
-        gain -= f[amount_to(row, layout, present[n - 1])]
+        cells -= f[amount_to(row, layout, present[n - 1])]
         for i in range(n):
-            gain += f[row[present[i] * LANES] - row[(present[i] - 1) * LANES]]
-    score.gain = (gain + one_xlogx(view, known) - branches) / view.weight
-    score.split_info = (unknown_xlogx(view, known) - branches) / view.weight
+            cells += f[row[present[i] * LANES] - row[(present[i] - 1) * LANES]]
+    score_branching(view, cells, branches, known, score)

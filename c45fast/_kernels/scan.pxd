@@ -22,11 +22,11 @@ cdef struct Scanner:
     double* edge_terms
     int32_t chords_n  # the list length and block size that the chords were drawn for
     int32_t chords_block
+    double* sides  # g(p, n): by position, or from the start of a block that is walked wide
     # Of the block that was last walked wide.
     double* steps  # by case, in order of class: what passing it adds to the gain
     int32_t* first_step  # by class
     double first_terms
-    double* sides  # by position: g(p, n), or infinity if it does not count
     int32_t steps_serial  # the node whose every case it held, or 0
 
 

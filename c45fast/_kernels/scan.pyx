@@ -41,6 +41,7 @@ cdef struct Scan:
     int32_t first  # the positions that count, both included
     int32_t last
     double entropy  # H(t)
+    bint by_ratio  # whether a cut's worth is its gain ratio, and not its gain
 
 
 cdef inline int32_t block_size(const View* view, int32_t n) noexcept nogil:
@@ -89,9 +90,9 @@ cdef void score_cuts(
     if n < 2:
         score.is_spent = True
         return
-    cdef int32_t block = n if rules.cut_by_ratio else block_size(view, n)
+    cdef int32_t block = block_size(view, n)
     cdef int32_t n_blocks = 1 if block == n else (n - 1) // block + 1
-    cdef Scan scan = Scan(view, entries, n, block, n_blocks, 0, 0, 0)
+    cdef Scan scan = Scan(view, entries, n, block, n_blocks, 0, 0, 0, rules.cut_by_ratio)
     if view.weights == NULL:
         find_cut(scanner, &scan, <int32_t*>scanner.edges, rules, score)
     else:
@@ -114,16 +115,12 @@ cdef inline void find_cut(
         return
 
     cdef double charge = charge_for(view, rules, tried)
-    cdef double tolerance = TG * view.weight
     cdef int32_t cut
     scan.entropy = entropy_of(scanner, view, <const amount_t*>scanner.total, known)
     if scan.entropy <= charge:
         return
-    if rules.cut_by_ratio:
-        cut = best_by_ratio(scanner, scan, edges, known)
-    else:
-        cut = best_by_gain(scanner, scan, edges, known, charge, tolerance)
-    if cut < 0 or scanner.gain[cut] - charge <= tolerance:
+    cut = best_cut(scanner, scan, edges, known, charge)
+    if cut < 0 or scanner.gain[cut] - charge <= TG * view.weight:
         return
     score.gain, score.cut = (scanner.gain[cut] - charge) / view.weight, cut
     score.split_info = split_bits(view, left_at(scanner, cut, known), known) / view.weight
@@ -273,27 +270,31 @@ cdef inline void add_entry(
         amounts[view.labels[entry >> 1] * stride] += 1
 
 
-cdef inline int32_t best_by_gain(
-    Scanner* scanner, const Scan* scan, const amount_t* edges, amount_t known, double floor,
-    double tolerance,
+cdef inline int32_t best_cut(
+    Scanner* scanner, const Scan* scan, const amount_t* edges, amount_t known, double charge
 ) noexcept nogil:
-    """The first position within `tolerance` of the greatest gain, or -1 if that is too low."""
+    """The first position that ties with the greatest worth, or -1 if that is too low."""
+    cdef double floor = 0 if scan.by_ratio else charge
+    cdef double tolerance = TG if scan.by_ratio else TG * scan.view.weight
+    cdef const double* worth = scanner.ratios if scan.by_ratio else scanner.gain
     cdef double* bound = scanner.bound
     cdef double best
     cdef int32_t j = 0, p, top = 0
     if scan.n_blocks == 1:
-        best = walk(scanner, scan, edges, known, 0)
+        best = open_block(scanner, scan, edges, known, 0)
     else:
         bound_blocks(scanner, scan, edges)
+        if scan.by_ratio:
+            bound_ratios(scanner, scan, edges + scan.view.k * (scan.n_blocks + 1), known)
         for j in range(scan.n_blocks):
             top = j if bound[j] > bound[top] else top
         if bound[top] < floor:
             return -1
         # A block's bound gives way to its true best once it is opened.
-        best = bound[top] = walk(scanner, scan, edges, known, top)
+        best = bound[top] = open_block(scanner, scan, edges, known, top)
         for j in range(scan.n_blocks):
             if j != top and bound[j] >= max(best, floor) - 2 * tolerance:
-                bound[j] = walk(scanner, scan, edges, known, j)
+                bound[j] = open_block(scanner, scan, edges, known, j)
                 best = max(best, bound[j])
         j = 0
         while bound[j] < best - tolerance:
@@ -301,29 +302,42 @@ cdef inline int32_t best_by_gain(
     if best <= floor:
         return -1
     p = max(j * scan.block, scan.first)
-    while scanner.gain[p] < best - tolerance:
+    while worth[p] < best - tolerance:
         p += 1
     return p
 
 
-cdef inline int32_t best_by_ratio(
-    Scanner* scanner, const Scan* scan, const amount_t* edges, amount_t known
+cdef inline double open_block(
+    Scanner* scanner, const Scan* scan, const amount_t* edges, amount_t known, int32_t j
 ) noexcept nogil:
-    cdef double* ratios = scanner.ratios
-    cdef double whole = unknown_xlogx(scan.view, known), best = -INFINITY
-    cdef amount_t[2] sides
-    cdef int32_t p
-    walk(scanner, scan, edges, known, 0)
-    for p in range(scan.first, scan.last + 1):
-        if scan.entries[p] & 1:
-            sides[0] = left_at(scanner, p, known)
-            sides[1] = known - sides[0]
-            ratios[p] = scanner.gain[p] / (whole - sum_xlogx(scan.view, &sides[0], 2))
-            best = max(best, ratios[p])
-    for p in range(scan.first, scan.last + 1):
-        if scan.entries[p] & 1 and ratios[p] >= best - TG:
-            return p
-    return -1
+    """Write the worth at each position of block `j` that counts, and give the greatest."""
+    cdef int32_t p, start = j * scan.block
+    cdef int32_t first = max(start, scan.first), stop = min(start + scan.block, scan.last + 1)
+    if first >= stop or (scan.n_blocks > 1 and count_new(scan.entries + first, stop - first) == 0):
+        return -INFINITY
+    cdef double best = walk(scanner, scan, edges + j, known, start, first, stop)
+    if not scan.by_ratio:
+        return best
+    cdef const double* f = scan.view.nlogn
+    cdef double sides, whole = unknown_xlogx(scan.view, known)
+    best = -INFINITY
+    for p in range(first, stop):
+        sides = scanner.sides[p] if amount_t is double else f[p] + f[scan.n - p]
+        scanner.ratios[p] = scanner.gain[p] / max(whole - sides, 1e-300)
+        best = max(best, scanner.ratios[p])
+    return best
+
+
+cdef inline void bound_ratios(
+    Scanner* scanner, const Scan* scan, const amount_t* left, amount_t known
+) noexcept nogil:
+    """Split information is concave, so in a block it is least at one end."""
+    cdef double at_start, at_end = split_bits(scan.view, left[0], known)
+    cdef double slack = TG * scan.view.weight
+    cdef int32_t j
+    for j in range(scan.n_blocks):
+        at_start, at_end = at_end, split_bits(scan.view, left[j + 1], known)
+        scanner.bound[j] = (scanner.bound[j] + slack) / max(min(at_start, at_end) - slack, 1e-100)
 
 
 cdef inline void bound_blocks(
@@ -394,18 +408,16 @@ cdef inline void both_sides(
 
 
 cdef inline double walk(
-    Scanner* scanner, const Scan* scan, const amount_t* edges, amount_t known, int32_t j
+    Scanner* scanner, const Scan* scan, const amount_t* edges, amount_t known, int32_t start,
+    int32_t first, int32_t stop,
 ) noexcept nogil:
-    """Write the gain at each position of block `j` that counts, and give the greatest."""
+    """Write some gains of the block that `edges` and `start` are at, and give the greatest."""
     cdef amount_t* left = <amount_t*>scanner.left
-    cdef int32_t c, p, start = j * scan.block
-    cdef int32_t first = max(start, scan.first), stop = min(start + scan.block, scan.last + 1)
-    if first >= stop or (scan.n_blocks > 1 and count_new(scan.entries + first, stop - first) == 0):
-        return -INFINITY
+    cdef int32_t c, p
     if amount_t is int32_t and walks_wide(scan.view):
-        return walk_steps(scanner, scan, <const int32_t*>edges + j, start, first, stop)
+        return walk_steps(scanner, scan, <const int32_t*>edges, start, first, stop)
     for c in range(scan.view.k):
-        left[c] = edges[c * (scan.n_blocks + 1) + j]
+        left[c] = edges[c * (scan.n_blocks + 1)]
     for p in range(start, first):
         add_entry(scan.view, scan.entries[p], left, 1)
     if amount_t is double:
@@ -442,7 +454,7 @@ cdef inline double walk_steps(
     Scanner* scanner, const Scan* scan, const int32_t* edges, int32_t start, int32_t first,
     int32_t stop,
 ) noexcept nogil:
-    """`walk_counts`, sixteen entries at a time, from the start of the block that `edges` is at."""
+    """`walk_counts`, sixteen entries at a time."""
     cdef const View* view = scan.view
     # All the short lists that hold every case of a node take the same steps, each in its own order.
     cdef int32_t serial = view.serial if scan.n_blocks == 1 and scan.n == view.n else 0
@@ -507,6 +519,7 @@ cdef inline double walk_weights(
             x[4 * i + 2], x[4 * i + 3] = left[c], total[c] - left[c]
         xlogx(x, 4 * n)
         for i in range(n):
+            scanner.sides[first + i] = x[4 * i] + x[4 * i + 1]
             gain = terms - (x[4 * i] + x[4 * i + 1]) + UNLESS_CUT[entries[i] & 1]
             scanner.gain[first + i], best = gain, max(best, gain)
             c, changed = labels[entries[i] >> 1], x[4 * i + 2] + x[4 * i + 3]

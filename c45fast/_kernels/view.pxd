@@ -84,6 +84,14 @@ cdef inline double split_bits(const View* view, amount_t left, amount_t known) n
     return unknown_xlogx(view, known) - sum_xlogx(view, &sides[0], 2)
 
 
+cdef inline void score_branching(
+    const View* view, double cells, double branches, amount_t known, Score* score
+) noexcept nogil:
+    """Score a test from sums of x log2(x): its cells' less its classes', and its branches'."""
+    score.gain = (cells + one_xlogx(view, known) - branches) / view.weight
+    score.split_info = (unknown_xlogx(view, known) - branches) / view.weight
+
+
 cdef inline double least_side(const View* view, const Rules* rules, double known) noexcept nogil:
     """The weight that a cut needs on each side to be tried."""
     cdef double least = 0.1 * known / view.n_classes
