@@ -1,33 +1,8 @@
 from libc.stdint cimport int32_t, uint32_t
 
 from .memory cimport Arena
+from .scanner cimport Scanner
 from .view cimport Rules, Score, View
-
-
-# Scratch. The `void` tables hold counts or weights.
-cdef struct Scanner:
-    void* edges  # a row for each class and one for all: the amount before each block
-    void* left  # by class: the amount before the cut
-    void* total  # by class: the known amount
-    double* term  # by class
-    double* gain  # by position, in the blocks that were opened
-    double* ratios  # by position
-    double* left_weight  # by position
-    double* tagged  # by case: its weight, with its class in the last bits
-    int32_t tagged_serial  # the node that they are of
-    double* staged  # arguments of x * log2(x), gathered so that they are done together
-    double* bound  # by block
-    double* chord_start
-    double* slope
-    double* edge_terms
-    int32_t chords_n  # the list length and block size that the chords were drawn for
-    int32_t chords_block
-    double* sides  # g(p, n): by position, or from the start of a block that is walked wide
-    # Of the block that was last walked wide.
-    double* steps  # by case, in order of class: what passing it adds to the gain
-    int32_t* first_step  # by class
-    double first_terms
-    int32_t steps_serial  # the node whose every case it held, or 0
 
 
 cdef Scanner new_scanner(

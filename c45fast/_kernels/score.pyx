@@ -9,7 +9,8 @@ from .histogram cimport Histogram, new_histogram, score_values
 from .memory cimport Arena, address, optional_weights, weights_at
 from .modes cimport end_of_mode, fill_codes, fill_list
 from .narrow cimport count_pack, score_codes, score_lane
-from .scan cimport Scanner, new_scanner, score_cuts
+from .scan cimport new_scanner, score_cuts
+from .scanner cimport Scanner
 from .store cimport (
     BY_GROUP, BY_ONE_VALUE, BY_THRESHOLD, BY_VALUE, Node, Share, Store, Subtree, largest_size,
 )

@@ -1,8 +1,9 @@
 import numpy as np
+import pandas as pd
 import pytest
 from naive import Naive, answer
 from naive_variants import ID3, BinarySplits, Mode, NoRaising, Subsets, Textbook
-from random_tables import assert_same_tree, random_table, rows_of
+from random_tables import RandomTable, assert_same_tree, random_table, rows_of
 
 from c45fast import C45Classifier, ID3Classifier
 
@@ -69,3 +70,43 @@ def test_skipping_blocks_never_loses_the_best_cut(seed):
     options = random_options(seed) | {"max_depth": 2}
     model = C45Classifier(**options).fit(table.X, table.y, table.weights)
     assert_same_tree(model.to_dict(), Naive(table.cases, table.categorical, **options).tree())
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_skipping_blocks_never_loses_the_best_ratio(seed):
+    table = random_table(seed, rows=800, most_values=120)
+    model = C45Classifier(variant="textbook", max_depth=2, prune=False)
+    twin = Textbook(table.cases, table.categorical, min_cases=1, max_depth=2)
+    assert_same_tree(model.fit(table.X, table.y, table.weights).to_dict(), twin.tree(False))
+
+
+def banded_table(seed, rows, classes, gaps, weighted):
+    """Two columns that need sorted lists, and a class that follows both."""
+    rng = np.random.default_rng(seed)
+    X = pd.DataFrame(rng.integers(0, 36, (rows, 2)), columns=["n0", "n1"])
+    signal = X.n0 + X.n1 + rng.normal(size=rows) * 3
+    y = np.char.add("k", pd.qcut(signal, classes, labels=False).to_numpy().astype(str))
+    weights = rng.uniform(0.1, 3, rows) if weighted else None
+    return RandomTable(X.mask(rng.random(X.shape) < gaps), y, weights)
+
+
+def assert_grows_alike(table, depth):
+    model = C45Classifier(max_depth=depth, prune=False).fit(table.X, table.y, table.weights)
+    twin = Naive(table.cases, set(), max_depth=depth)
+    assert_same_tree(model.to_dict(), twin.tree(False))
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("classes", [6, 7, 8, 9, 15, 16, 17])
+def test_as_many_classes_as_a_vector_has_lanes(classes, weighted):
+    assert_grows_alike(banded_table(classes, 1300, classes, 0.1, weighted), depth=2)
+
+
+@pytest.mark.parametrize("gaps", [0, 0.03])
+def test_nodes_that_hold_few_of_the_rows(gaps):
+    assert_grows_alike(banded_table(0, 4500, 12, gaps, weighted=False), depth=5)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_nodes_of_many_slivers_and_little_weight(seed):
+    assert_grows_alike(banded_table(seed, 260, 3, 0.7, weighted=False), depth=None)
