@@ -77,7 +77,10 @@ def add_data(parser: ArgumentParser, without: Collection[str] = (), flag: str = 
 
 def reading_options(args: Namespace) -> ReadOptions:
     """The reading options that were given."""
-    return ReadOptions(**given(args, _READING))
+    options = given(args, _READING)
+    if words := options.get("missing_words"):  # Python 3.11's argparse reads `--flag=--` as []
+        options["missing_words"] = ["--" if word == [] else word for word in words]
+    return ReadOptions(**options)
 
 
 def add_learner(

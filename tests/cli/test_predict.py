@@ -102,3 +102,9 @@ def test_totals_and_empty_rows_at_the_end_change_nothing(tmp_path):
     model = trained(tmp_path, clean)
     assert output("predict", model, sheet) == "prediction\nu\nu\nv\nv\n"
     assert output("evaluate", model, sheet, "--json") == output("evaluate", model, clean, "--json")
+
+
+def test_two_dashes_can_be_called_missing(tmp_path):
+    model = trained(tmp_path, write(tmp_path / "t.csv", "n,c", "1,u", "2,u", "3,u", "8,v", "9,v"))
+    data = write(tmp_path / "d.csv", "n", "--", "9", "--")
+    assert output("predict", model, data, "--missing-words=--") == "prediction\nu\nv\nu\n"
