@@ -47,18 +47,23 @@ cdef class Arena:
 cdef class Slab:
     """Cuts arrays that will die together from shared huge pages, if they come to enough bytes."""
 
-    cdef object rest
+    cdef object block
+    cdef Py_ssize_t used
 
     def __cinit__(self, Py_ssize_t total_size):
-        self.rest = empty(0, BYTE) if total_size >= HUGE_PAGE else None
+        self.block = empty(0, BYTE) if total_size >= HUGE_PAGE else None
 
     def empty(self, Py_ssize_t count, dtype):
-        cdef Py_ssize_t size = count * dtype.itemsize
-        if self.rest is None or size > HUGE_PAGE:
+        cdef Py_ssize_t start, size = count * dtype.itemsize
+        if self.block is None or size > HUGE_PAGE:
             return large(count, dtype)
-        block = self.rest if len(self.rest) >= size else large(4 * HUGE_PAGE, BYTE)
-        self.rest = block[size + 63 & ~63:]
-        return block[:size].view(dtype)
+        # Making any object may let another thread in, so none is made while a claim is half done.
+        block, start = self.block, self.used
+        if start + size > len(block):
+            block, start = large(4 * HUGE_PAGE, BYTE), 0
+        self.used = start + size + 63 & ~63
+        self.block = block
+        return block[start:start + size].view(dtype)
 
 
 cpdef large(Py_ssize_t count, dtype):
