@@ -19,7 +19,8 @@ _DATA = re.compile(rb"(?<![^\r\n])[ \t]*+@data\b[^\r\n]*+(?:\r\n?|\n)?", re.I)
 _WEIGHTED = re.compile(rb",[ \t]*+\{[^{} ,]++\}")
 _MARKS = (b"'", b"%", b" ", b'"', b"{", b"}", b"\t")
 # Rows as Weka writes them: commas between cells, single quotes without escapes, lines of comment.
-_CELL = rb""" *+(?:'[^'"\\\r\n]*+'|[^\s,'"{}%]*+) *+"""
+# Arrow would take a space after a closing quote into the cell, and '?' would then be missing.
+_CELL = rb""" *+(?:'[^'"\\\r\n]*+'|[^\s,'"{}%]*+ *+)"""
 _USUAL_ROWS = rb"(?:(?:%%[^\r\n]*+|%b(?:,%b){%d}|)(?:[\r\n]|\Z))*+"
 _JAVA_DATE = re.compile(r"'[^']*'|([A-Za-z])\1*|%")
 _DATE_FIELDS = {"yy": "%y", "MMM": "%b", "MMMM": "%B", "EEEE": "%A", "%": "%%"} | {

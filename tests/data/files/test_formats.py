@@ -159,6 +159,12 @@ def test_arff_with_quotes_and_lines_of_comment(end):
     assert cells == {"s": ["a, 5%", "?", None], "y": ["u", "v", "u"]}
 
 
+@pytest.mark.parametrize("row", ["'?',u", " '?',u", "'?' ,u", "  '?'  , u"])
+def test_a_quoted_question_mark_in_arff_is_a_value_whatever_spaces_surround_it(row):
+    text = f"@relation r\n@attribute s string\n@attribute c {{u,v}}\n@data\n{row}\n?,v\n"
+    assert cells_of(as_file(text, "t.arff"))["s"] == ["?", None]
+
+
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_c45_rows_with_periods_and_comments(tmp_path, end):
     (tmp_path / "t.names").write_text("u, v.\nn: continuous.\n")
