@@ -47,7 +47,8 @@ class TextPart:
         self._sample = [r for r in islice(rows, SAMPLE_ROWS) if len(r.raw) == len(layout.names)]
         # Taken to be so until a quoted cell is seen to have a line break.
         self._rows_are_lines = not any("\n" in "".join(row.raw) for row in self._sample)
-        self._block_size = max([2**20, *(256 * (r.end - r.start) for r in self._sample[:1])])
+        row_size = sum(row.end - row.start for row in self._sample[:1])
+        self._block_size = min(max(256 * row_size, 2**20), MAX_ROW_BYTES)
 
     def place(self, row: int | None) -> str:
         """The file and the line of a row."""
@@ -143,7 +144,10 @@ class TextPart:
         """Whether a parse can be trusted. Arrow is far quicker if it may cut at any line break."""
         if not (self._has_quotes and self._rows_are_lines):
             return True
-        self._rows_are_lines = syntax.has_lines(self._data, self._start, rows, self._keeps_empty)
+        data, start = self._data, self._start
+        # A quoted cell that is cut between two blocks can give a row for each of its lines.
+        is_cut = syntax.may_cut_a_cell(data, start, self._block_size)
+        self._rows_are_lines = not is_cut and syntax.has_lines(data, start, rows, self._keeps_empty)
         return self._rows_are_lines
 
     def _recover(self, message: str) -> None:
@@ -174,7 +178,7 @@ class TextPart:
             pa.BufferReader(rows),
             csv.ReadOptions(
                 column_names=list(map(str, range(len(self.layout.names)))),
-                block_size=min(self._block_size, MAX_ROW_BYTES),
+                block_size=self._block_size,
             ),
             csv.ParseOptions(
                 delimiter=self.layout.separator,

@@ -115,3 +115,13 @@ def has_lines(data: Bytes, start: int, rows: int, with_empty: bool) -> bool:
         lines -= sum(counted(data, start, [b"\n\n", b"\n\r\n"]))
         lines -= data[start : start + 2].startswith((b"\n", b"\r\n"))
     return lines == rows
+
+
+def may_cut_a_cell(data: Bytes, start: int, block_size: int) -> bool:
+    """Whether some block ends in a line with an odd number of quotes."""
+    mark = line_break(data, start)
+    for cut in range(start + block_size, len(data), block_size):
+        begin, end = max(data.rfind(mark, start, cut), start), data.find(mark, cut)
+        if counted(data, begin, [b'"'], end if end >= 0 else None)[0] % 2:
+            return True
+    return False
