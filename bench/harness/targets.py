@@ -153,7 +153,7 @@ def scale(trial: Trial) -> Iterator[Goal]:
     """Ten times the rows."""
     if trial.table.name == "wide":
         return
-    large = trial.session.measure(trial.resized(10 * trial.table.rows).table, who.OURS, once=True)
+    large = trial.session.measure(trial.resized(10 * trial.table.rows).table, who.OURS)
     for what, bound, figure, word in (
         ("time", 15, "fit", report.duration),
         ("added memory", 11, "added_memory", report.megabytes),

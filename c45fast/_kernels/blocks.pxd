@@ -9,14 +9,21 @@ from .store cimport TG
 from .vector cimport TAG, count_below, has_vectors, is_wide, weigh_blocks, xlogx
 from .view cimport View, amount_t, split_bits, walks_wide
 
+cdef enum:
+    FEWEST_BLOCKS = 16  # a shorter list is sooner walked whole, if it is walked wide
+
+
+cdef inline int32_t usual_block(int32_t n, int32_t k) noexcept nogil:
+    """Chance moves counts by about sqrt(n), so much longer blocks give bounds of no use."""
+    return 16 * (1 + k // 4 + <int32_t>(sqrt(n) / 48))
+
 
 cdef inline int32_t block_size(const View* view, int32_t n) noexcept nogil:
-    """Chance moves counts by about sqrt(n), so much longer blocks give bounds of no use."""
     if n < 96:
         return n
-    cdef int32_t size = 16 * (1 + view.k // 4 + <int32_t>(sqrt(n) / 48))
+    cdef int32_t size = usual_block(n, view.k)
     if view.weights == NULL:
-        return size if n >= (16 if walks_wide(view) else 6) * size else n
+        return size if n >= (FEWEST_BLOCKS if walks_wide(view) else 6) * size else n
     # Slivers of cases move the gain little, however many they are.
     return min(n, max(size, <int32_t>(n / (1 + 3 * sqrt(view.weight))) + 3 & ~3))
 

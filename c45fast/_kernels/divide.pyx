@@ -25,7 +25,7 @@ import numpy as np
 
 from .store import NODE, SHARE
 
-cdef object INTEGER = np.dtype(np.int32), REAL = np.dtype(np.float64)
+cdef object INTEGER = np.dtype(np.int32)
 
 
 cdef class Division:
@@ -156,7 +156,7 @@ cdef class Division:
         for i in range(chosen.shape[0]):
             child[i].start = n
             n += child[i].size
-        new_rows, new_weights = large(n, INTEGER), large(n, REAL)
+        new_rows, new_weights = np.empty(n, np.int32), np.empty(n)
         cdef const Node* nodes_above = <Node*>address(self.nodes, sizeof(Node))
         cdef const Node* node
         cdef const int64_t[::1] parent = self.parent

@@ -4,6 +4,9 @@ from cpython.buffer cimport PyBUF_C_CONTIGUOUS, PyBuffer_Release, PyObject_GetBu
 from libc.stdlib cimport free, realloc
 from libc.string cimport memset
 
+import mmap
+from contextlib import suppress
+
 import numpy as np
 
 cdef object empty = np.empty, zeros = np.zeros, BYTE = np.dtype(np.uint8)
@@ -74,9 +77,23 @@ cpdef large(Py_ssize_t count, dtype):
     cdef Py_ssize_t size = count * dtype.itemsize
     if size < HUGE_PAGE * 3 // 4:
         return empty(count, dtype)
-    block = empty(size + 2 * HUGE_PAGE, BYTE)
+    if size < HUGE_PAGE * 7 // 4 or not hasattr(mmap, "MADV_HUGEPAGE"):
+        block = empty(size + 2 * HUGE_PAGE, BYTE)
+    else:
+        block = mapped(size + 2 * HUGE_PAGE)
     cdef Py_ssize_t start = -<size_t>address(block, 1) % HUGE_PAGE
-    return block[start:start + size].view(dtype)
+    return np.frombuffer(block, dtype, count, start)
+
+
+cdef mapped(Py_ssize_t size):
+    """A block apart from the heap, where each thread would hold on to the most it had ever used."""
+    try:
+        block = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
+    except OSError as error:
+        raise MemoryError(f"no room for {size:,} bytes") from error
+    with suppress(OSError):  # Linux can be built without huge pages
+        block.madvise(mmap.MADV_HUGEPAGE)
+    return block
 
 
 cdef void* address(object array, Py_ssize_t size) except NULL:

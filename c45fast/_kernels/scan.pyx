@@ -14,7 +14,9 @@ cut are opened. Position `p` is the cut before entry `p`.
 from libc.math cimport INFINITY, sqrt
 from libc.stdint cimport int32_t, uint32_t
 
-from .blocks cimport block_size, bound_blocks, bound_ratios, count_blocks
+from .blocks cimport (
+    FEWEST_BLOCKS, block_size, bound_blocks, bound_ratios, count_blocks, usual_block,
+)
 from .memory cimport Arena
 from .scanner cimport STAGE, Scan, Scanner
 from .store cimport TG, TW
@@ -27,6 +29,8 @@ cdef Scanner new_scanner(
     Arena arena, int32_t most_cases, int32_t n_classes, bint weighted, bint by_ratio
 ) except *:
     cdef Scanner scanner
+    cdef Py_ssize_t longest = most_cases if weighted else min(
+        most_cases, FEWEST_BLOCKS * usual_block(most_cases, n_classes))
     cdef Py_ssize_t most_edges = 3 * <Py_ssize_t>sqrt(most_cases) + 8
     cdef Py_ssize_t cells = min(most_edges * (n_classes + 1), most_cases // 2 + 2 * n_classes + 2)
     scanner.edges = arena.empty(cells, sizeof(double))
@@ -34,17 +38,17 @@ cdef Scanner new_scanner(
     scanner.left = arena.empty(n_classes, sizeof(double))
     scanner.total = arena.empty(n_classes, sizeof(double))
     scanner.term = <double*>arena.empty(n_classes, sizeof(double))
-    scanner.gain = <double*>arena.empty(most_cases, sizeof(double))
-    scanner.ratios = <double*>arena.empty(most_cases if by_ratio else 0, sizeof(double))
-    scanner.left_weight = <double*>arena.empty(most_cases if weighted else 0, sizeof(double))
+    scanner.gain = <double*>arena.empty(longest, sizeof(double))
+    scanner.ratios = <double*>arena.empty(longest if by_ratio else 0, sizeof(double))
+    scanner.left_weight = <double*>arena.empty(longest if weighted else 0, sizeof(double))
     scanner.tagged = <double*>arena.empty(most_cases if weighted else 0, sizeof(double))
     scanner.tagged_serial = 0
     scanner.staged = <double*>arena.empty(2 * max(2 * STAGE, n_classes), sizeof(double))
     scanner.bound = <double*>arena.empty(most_edges, sizeof(double))
     scanner.chord_start, scanner.chords_n = <double*>arena.empty(most_edges, sizeof(double)), 0
     scanner.slope = <double*>arena.empty(most_edges, sizeof(double))
-    scanner.steps = <double*>arena.empty(most_cases + 16, sizeof(double))
-    scanner.sides = <double*>arena.empty(most_cases + 16, sizeof(double))
+    scanner.steps = <double*>arena.empty(longest + 16, sizeof(double))
+    scanner.sides = <double*>arena.empty(longest + 16, sizeof(double))
     scanner.first_step = <int32_t*>arena.empty(n_classes, sizeof(int32_t))
     scanner.steps_serial = 0
     return scanner
@@ -60,7 +64,7 @@ cdef void score_cuts(
         return
     cdef int32_t block = block_size(view, n)
     cdef int32_t n_blocks = 1 if block == n else (n - 1) // block + 1
-    cdef Scan scan = Scan(view, entries, n, block, n_blocks, 0, 0, 0, rules.cut_by_ratio)
+    cdef Scan scan = Scan(view, entries, n, block, n_blocks, 0, 0, 0, 0, rules.cut_by_ratio)
     if view.weights == NULL:
         find_cut(scanner, &scan, <int32_t*>scanner.edges, rules, score)
     else:
@@ -88,10 +92,13 @@ cdef inline void find_cut(
     if scan.entropy <= charge:
         return
     cut = best_cut(scanner, scan, edges, known, charge)
-    if cut < 0 or scanner.gain[cut] - charge <= TG * view.weight:
+    if cut < 0:
         return
-    score.gain, score.cut = (scanner.gain[cut] - charge) / view.weight, cut
-    score.split_info = split_bits(view, left_at(scanner, cut, known), known) / view.weight
+    cdef int32_t at = cut - scan.opened * scan.block
+    cdef amount_t left = cut if amount_t is int32_t else <amount_t>scanner.left_weight[at]
+    if scanner.gain[at] - charge > TG * view.weight:
+        score.gain, score.cut = (scanner.gain[at] - charge) / view.weight, cut
+        score.split_info = split_bits(view, left, known) / view.weight
 
 
 cdef inline double entropy_of(
@@ -108,10 +115,6 @@ cdef inline double entropy_of(
     for c in range(k):
         entropy -= x[c]
     return entropy
-
-
-cdef inline amount_t left_at(const Scanner* scanner, int32_t cut, amount_t known) noexcept nogil:
-    return cut if amount_t is int32_t else <amount_t>scanner.left_weight[cut]
 
 
 cdef inline int32_t limit_cuts(
@@ -144,7 +147,7 @@ cdef inline int32_t limit_cuts(
 
 
 cdef inline int32_t best_cut(
-    Scanner* scanner, const Scan* scan, const amount_t* edges, amount_t known, double charge
+    Scanner* scanner, Scan* scan, const amount_t* edges, amount_t known, double charge
 ) noexcept nogil:
     """The first position that ties with the greatest worth, or -1 if that is too low."""
     cdef double floor = 0 if scan.by_ratio else charge
@@ -174,20 +177,23 @@ cdef inline int32_t best_cut(
             j += 1
     if best <= floor:
         return -1
-    p = max(j * scan.block, scan.first)
+    if j != scan.opened:
+        open_block(scanner, scan, edges, known, j)
+    p = max(scan.first - j * scan.block, 0)
     while worth[p] < best - tolerance:
         p += 1
-    return p
+    return j * scan.block + p
 
 
 cdef inline double open_block(
-    Scanner* scanner, const Scan* scan, const amount_t* edges, amount_t known, int32_t j
+    Scanner* scanner, Scan* scan, const amount_t* edges, amount_t known, int32_t j
 ) noexcept nogil:
     """Write the worth at each position of block `j` that counts, and give the greatest."""
     cdef int32_t p, start = j * scan.block
     cdef int32_t first = max(start, scan.first), stop = min(start + scan.block, scan.last + 1)
     if first >= stop or (scan.n_blocks > 1 and count_new(scan.entries + first, stop - first) == 0):
         return -INFINITY
+    scan.opened = j
     cdef double best = walk(scanner, scan, edges + j, known, start, first, stop)
     if not scan.by_ratio:
         return best
@@ -195,7 +201,7 @@ cdef inline double open_block(
     cdef double sides, whole = unknown_xlogx(scan.view, known)
     best = -INFINITY
     for p in range(first, stop):
-        sides = scanner.sides[p] if amount_t is double else f[p] + f[scan.n - p]
-        scanner.ratios[p] = scanner.gain[p] / max(whole - sides, 1e-300)
-        best = max(best, scanner.ratios[p])
+        sides = scanner.sides[p - start] if amount_t is double else f[p] + f[scan.n - p]
+        scanner.ratios[p - start] = scanner.gain[p - start] / max(whole - sides, 1e-300)
+        best = max(best, scanner.ratios[p - start])
     return best

@@ -14,9 +14,9 @@ cdef struct Scanner:
     void* left  # by class: the amount before the cut
     void* total  # by class: the known amount
     double* term  # by class
-    double* gain  # by position, in the blocks that were opened
-    double* ratios  # by position
-    double* left_weight  # by position
+    double* gain  # by position in the block that was last opened, like the next two
+    double* ratios
+    double* left_weight
     double* tagged  # by case: its weight, with its class in the last bits
     int32_t tagged_serial  # the node that they are of
     double* staged  # arguments of x * log2(x), gathered so that they are done together
@@ -26,7 +26,7 @@ cdef struct Scanner:
     double* edge_terms
     int32_t chords_n  # the list length and block size that the chords were drawn for
     int32_t chords_block
-    double* sides  # g(p, n): by position, or from the start of a block that is walked wide
+    double* sides  # g(p, n), by position in the block
     # Of the block that was last walked wide.
     double* steps  # by case, in order of class: what passing it adds to the gain
     int32_t* first_step  # by class
@@ -43,6 +43,7 @@ cdef struct Scan:
     int32_t n_blocks
     int32_t first  # the positions that count, both included
     int32_t last
+    int32_t opened  # the block that the scanner has the gains of
     double entropy  # H(t)
     bint by_ratio  # whether a cut's worth is its gain ratio, and not its gain
 

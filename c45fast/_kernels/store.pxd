@@ -72,6 +72,7 @@ cdef class Pool:
 cdef class Store:
     cdef readonly Pool nodes, mixes, groups
     cdef readonly bint has_fractions  # whether any of its tests has divided a case
+    cdef public bint may_overwrite  # whether the grown tree is not needed once it is pruned
 
 
 cdef inline const Node* find_child(

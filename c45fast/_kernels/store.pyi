@@ -27,6 +27,7 @@ class Store:
     mixes: Pool
     groups: Pool
     has_fractions: bool
+    may_overwrite: bool
     def __init__(self, n_rows: int) -> None: ...
     def attach(
         self,

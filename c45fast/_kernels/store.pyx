@@ -26,8 +26,8 @@ SHARE = np.dtype([("weight", "f8"), ("label", "i4")])
 cdef class Pool:
     """An array that only grows.
 
-    Items never change once added, so a kernel may go on reading an `items` that another thread
-    has since replaced.
+    No item changes while a kernel needs it, so a kernel may go on reading an `items` that another
+    thread has since replaced.
     """
 
     def __init__(self, dtype, Py_ssize_t room):
@@ -62,7 +62,7 @@ cdef class Pool:
 
 
 cdef class Store:
-    """Finished nodes. A pruned tree is added beside the grown one, which stays as it was."""
+    """Finished nodes. A pruned tree is added beside the grown one, unless it `may_overwrite`."""
 
     def __init__(self, Py_ssize_t n_rows):
         # Room that is never written takes no memory, and saves copying.
@@ -75,19 +75,23 @@ cdef class Store:
         cdef Node* parent = <Node*>address(parents, sizeof(Node))
         cdef const Node* child = <Node*>address(children, sizeof(Node))
         cdef const char* chosen = <char*>address(where, 1)
-        cdef Py_ssize_t i, n = 0
+        cdef Py_ssize_t i, moved = 0, added = 0
+        cdef bint overwrite = self.may_overwrite
         for i in range(first_child.shape[0]):
-            n += parent[i].below.n_children if chosen[i] else 0
-        if self.nodes.size + n >= 2**31:
+            if chosen[i]:
+                moved += parent[i].below.n_children
+                added += 0 if has_room(&parent[i], overwrite) else parent[i].below.n_children
+        if self.nodes.size + added >= 2**31:
             raise MemoryError("the tree has too many nodes")
-        cdef Node* out
+        cdef Node* stored
         with self.nodes.lock:
-            out = <Node*>self.nodes.extend(n)
-            if n * sizeof(Node) > WORTH_THE_GIL:
+            i = self.nodes.size
+            stored = <Node*>self.nodes.extend(added) - i
+            if moved * sizeof(Node) > WORTH_THE_GIL:
                 with nogil:
-                    copy_children(parent, chosen, child, first_child, out, self.nodes.size - n)
+                    copy_children(parent, chosen, child, first_child, stored, i, overwrite)
             else:
-                copy_children(parent, chosen, child, first_child, out, self.nodes.size - n)
+                copy_children(parent, chosen, child, first_child, stored, i, overwrite)
 
     def adopt(self, nodes, mixes, groups):
         """Store nodes that refer only to one another and to these. Gives the index of the first."""
@@ -109,17 +113,25 @@ cdef class Store:
         return first
 
 
+cdef inline bint has_room(const Node* parent, bint overwrite) noexcept nogil:
+    """Whether its children may replace those that it was grown with, which are as many."""
+    return overwrite and parent.change == AS_GROWN
+
+
 cdef void copy_children(
     Node* parents, const char* chosen, const Node* children, const int64_t[::1] first_child,
-    Node* out, Py_ssize_t at,
+    Node* stored, Py_ssize_t end, bint overwrite,
 ) noexcept nogil:
-    cdef Py_ssize_t i, n
+    cdef Subtree* below
+    cdef Py_ssize_t i
     for i in range(first_child.shape[0]):
-        if chosen[i]:
-            parents[i].below.first_child, n = at, parents[i].below.n_children
-            memcpy(out, children + first_child[i], n * sizeof(Node))
-            out += n
-            at += n
+        if not chosen[i]:
+            continue
+        below = &parents[i].below
+        if not has_room(&parents[i], overwrite):
+            below.first_child, end = end, end + below.n_children
+        memcpy(
+            stored + below.first_child, children + first_child[i], below.n_children * sizeof(Node))
 
 
 def sum_children(parents, children):

@@ -30,13 +30,13 @@ cdef inline double walk(
     for p in range(start, first):
         add_entry(scan.view, scan.entries[p], left, 1)
     if amount_t is double:
-        return walk_weights(scanner, scan, known, first, stop)
+        return walk_weights(scanner, scan, known, start, first, stop)
     else:
-        return walk_counts(scanner, scan, first, stop)
+        return walk_counts(scanner, scan, start, first, stop)
 
 
 cdef inline double walk_counts(
-    Scanner* scanner, const Scan* scan, int32_t first, int32_t stop
+    Scanner* scanner, const Scan* scan, int32_t start, int32_t first, int32_t stop
 ) noexcept nogil:
     cdef const double* f = scan.view.nlogn
     cdef const uint16_t* labels = scan.view.labels
@@ -50,7 +50,7 @@ cdef inline double walk_counts(
         terms += f[left[c]] + f[total[c] - left[c]]
     for p in range(first, stop):
         gain = terms - (f[p] + f[n - p]) + UNLESS_CUT[entries[p] & 1]
-        gains[p], best = gain, max(best, gain)
+        gains[p - start], best = gain, max(best, gain)
         c = labels[entries[p] >> 1]
         on_left = left[c]
         on_right = total[c] - on_left
@@ -72,7 +72,7 @@ cdef inline double walk_steps(
         scanner.steps_serial = serial
     return walk_wide(
         scan.entries + start, stop - start, view.entry_end, view.k, scanner.steps,
-        scanner.first_step, scanner.sides, scanner.first_terms, scanner.gain + start)
+        scanner.first_step, scanner.sides, scanner.first_terms, scanner.gain)
 
 
 cdef inline void tabulate_steps(
@@ -99,7 +99,7 @@ cdef inline void tabulate_steps(
 
 
 cdef inline double walk_weights(
-    Scanner* scanner, const Scan* scan, double known, int32_t first, int32_t stop
+    Scanner* scanner, const Scan* scan, double known, int32_t start, int32_t first, int32_t stop
 ) noexcept nogil:
     cdef const double* weights = scan.view.weights
     cdef const uint16_t* labels = scan.view.labels
@@ -109,7 +109,7 @@ cdef inline double walk_weights(
     cdef double* term = scanner.term
     cdef double* x = scanner.staged
     cdef double gain, changed, terms = scan.entropy, side = 0, best = -INFINITY
-    cdef int32_t c, i, n, k = scan.view.k
+    cdef int32_t c, i, n, at, k = scan.view.k
     for c in range(k):
         x[c], x[k + c] = left[c], total[c] - left[c]
         side += left[c]
@@ -118,19 +118,19 @@ cdef inline double walk_weights(
         term[c] = x[c] + x[k + c]
         terms += term[c]
     while first < stop:
-        n, entries = min(stop - first, STAGE), scan.entries + first
+        n, entries, at = min(stop - first, STAGE), scan.entries + first, first - start
         for i in range(n):
             c = labels[entries[i] >> 1]
-            scanner.left_weight[first + i] = x[4 * i] = side
+            scanner.left_weight[at + i] = x[4 * i] = side
             x[4 * i + 1] = known - side
             side += weights[entries[i] >> 1]
             left[c] += weights[entries[i] >> 1]
             x[4 * i + 2], x[4 * i + 3] = left[c], total[c] - left[c]
         xlogx(x, 4 * n)
         for i in range(n):
-            scanner.sides[first + i] = x[4 * i] + x[4 * i + 1]
+            scanner.sides[at + i] = x[4 * i] + x[4 * i + 1]
             gain = terms - (x[4 * i] + x[4 * i + 1]) + UNLESS_CUT[entries[i] & 1]
-            scanner.gain[first + i], best = gain, max(best, gain)
+            scanner.gain[at + i], best = gain, max(best, gain)
             c, changed = labels[entries[i] >> 1], x[4 * i + 2] + x[4 * i + 3]
             terms += changed - term[c]
             term[c] = changed

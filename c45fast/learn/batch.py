@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 
 from c45fast._kernels.divide import Division, make_root
 from c45fast._kernels.lists import follow_cases
-from c45fast._kernels.memory import large
 from c45fast._kernels.score import complete_tests, score_attributes
 from c45fast._kernels.store import Store
 from c45fast._kernels.table import Table, restore_rows
@@ -142,7 +141,7 @@ class Batch(NamedTuple):
             return Batch(self.site, nodes, rows, weights, None)
         entries, n_attributes = self.lists.entries, self.site.table.n_attributes
         if division.has_unknown:
-            entries = large(len(entries) * len(rows), entries.dtype).reshape(-1, len(rows))
+            entries = np.empty((len(entries), len(rows)), np.uint32)
         if not self.site.table.has_lists:
             lengths = self.lists.lengths.take(division.parent.take(chosen), axis=0)
             return Batch(self.site, nodes, rows, weights, Lists(entries, lengths))

@@ -38,7 +38,7 @@ class Arrangement(NamedTuple):
 
 @dataclass(frozen=True)
 class Draft:
-    """A tree in the builder's own form. Pruning leaves it as it is, so it may be pruned again."""
+    """A tree in the builder's own form."""
 
     root: Nodes
     store: Store
@@ -82,14 +82,15 @@ class Builder:
             self.ranked.table.finish_scoring()
         return draft if draft.store.has_fractions else replace(draft, arrangement=arrangement)
 
-    def prune(self, draft: Draft, recipe: Recipe, weights: Weights) -> Task[Draft]:
-        """A pruned copy of a tree. The cases must include those that it was grown from."""
-        grown = draft.arrangement
+    def prune(
+        self, draft: Draft, recipe: Recipe, weights: Weights, keep: bool = True
+    ) -> Task[Draft]:
+        """A tree pruned with cases that include its own. Unless kept, the draft is used up."""
+        grown, draft.store.may_overwrite = draft.arrangement, not keep
         if grown is not None and grown.given_weights is weights:
-            rows, weights = (
-                grown.rows.copy(),
-                None if grown.weights is None else grown.weights.copy(),
-            )
+            rows, weights = grown.rows, grown.weights
+            if keep:
+                rows, weights = rows.copy(), None if weights is None else weights.copy()
         else:
             rows, weights = place_cases(self.ranked.position, weights)
             draft = replace(draft, arrangement=None)

@@ -51,7 +51,9 @@ def build_tree(
 ) -> Task[tuple[Tree, Summary]]:
     """Grow a tree and prune it."""
     grown = yield from builder.grow(recipe, weights, keep_lists)
-    draft = (yield from builder.prune(grown, recipe, weights)) if recipe.prune else grown
+    draft = (
+        (yield from builder.prune(grown, recipe, weights, keep=False)) if recipe.prune else grown
+    )
     tree = builder.finish(draft, recipe)
     return tree, summarise(grown, tree, recipe)
 
