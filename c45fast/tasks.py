@@ -31,6 +31,12 @@ def even_ranges(n: int, parts: int) -> list[tuple[int, int]]:
     return list(pairwise(n * part // parts for part in range(parts + 1)))
 
 
+def pieces(n_rows: int, size: int) -> list[slice]:
+    """Runs of this many rows, or of one if it is less."""
+    size = max(size, 1)
+    return [slice(start, start + size) for start in range(0, n_rows, size)]
+
+
 def together(calls: list[Callable[[], T]]) -> Task[list[T]]:
     """The results of functions that may run at once."""
     return [calls[0]()] if len(calls) == 1 else (yield calls)

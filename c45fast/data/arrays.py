@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from c45fast._kernels.objects import as_doubles, types_of
-from c45fast.data.column import DAY, CellError, Column, coded, in_blocks
+from c45fast.data.column import DAY, ROWS_IN_CACHE, CellError, Column, coded
 from c45fast.data.dates import parse_dates
+from c45fast.tasks import pieces
 
 _NUMBERS = (Real, Decimal)
 _TRUTHS = (bool, np.bool_)
@@ -65,7 +66,7 @@ def as_dates_if_whole_days(column: Column) -> Column:
     if column.kind != "datetime" or column.utc:
         return column
     days = np.empty(len(column.data))
-    for rows in in_blocks(len(days)):
+    for rows in pieces(len(days), ROWS_IN_CACHE):
         moments, whole = column.data[rows], days[rows]
         if (np.floor(moments / DAY, out=whole) * DAY < moments).any():
             return column

@@ -13,7 +13,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from c45fast.data.arrays import from_numpy, from_objects, plain_categories
-from c45fast.data.column import Column, code_type, coded, for_each_column
+from c45fast.data.column import Column, code_type, coded
+from c45fast.data.threads import for_each_column
 
 _STYLE, _UNIT = b"c45fast.style", b"c45fast.unit"
 

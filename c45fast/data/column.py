@@ -1,10 +1,9 @@
 """One column, in the form that every frame and file is brought to."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import compress
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,14 +12,11 @@ from c45fast._kernels.objects import as_new_codes
 from c45fast.data.options import flag, shown
 from c45fast.data.schema import Attribute, Kind
 from c45fast.errors import DataError
-from c45fast.tasks import Workers, count_threads, together
+from c45fast.tasks import pieces
 
 EXACT = 2**53  # a double holds every whole number up to here
 DAY = 86_400_000_000  # in microseconds
-_ROWS_FOR_THREADS = 50_000
-
-Key = TypeVar("Key")
-Result = TypeVar("Result")
+ROWS_IN_CACHE = 2**16  # worked on at a time, since fresh memory costs more than arithmetic
 
 
 class CellError(DataError):
@@ -92,7 +88,7 @@ class Column:
         if size * data.itemsize <= 32 < len(data) // 100:  # a few vectorised passes are quicker
             return np.array([np.count_nonzero(data == code) for code in range(size)], np.intp)
         counts = np.zeros(size + 1, np.intp)
-        for rows in in_blocks(len(data), 4 * size):
+        for rows in pieces(len(data), max(ROWS_IN_CACHE, 4 * size)):
             counts += np.bincount(np.add(data[rows], 1, dtype=np.intp), minlength=size + 1)
         return counts[1:]
 
@@ -164,34 +160,9 @@ class Column:
             return self.data.astype(code_type(count), copy=False)
         table = np.array([*codes, -1], code_type(count))
         data = np.empty(len(self.data), table.dtype)
-        for rows in in_blocks(len(data)):  # `take` first widens its indexes to 64 bits
+        for rows in pieces(len(data), ROWS_IN_CACHE):  # `take` first widens its indexes to 64 bits
             data[rows] = table.take(self.data[rows])
         return data
-
-
-def in_blocks(rows: int, least: int = 0) -> list[slice]:
-    """Runs of rows whose working stays in the cache. Fresh memory costs more than arithmetic."""
-    step = max(2**16, least)
-    return [slice(start, start + step) for start in range(0, rows, step)]
-
-
-def for_each_column(work: Callable[[Key], Result], keys: Iterable[Key], rows: int) -> list[Result]:
-    """Some work on each column, on threads if they are long. The first column's fault is raised."""
-    if rows < _ROWS_FOR_THREADS:
-        return list(map(work, keys))
-
-    def attempt(key: Key) -> Any:
-        try:
-            return work(key)
-        except DataError as fault:
-            return fault
-
-    calls: list[Callable[[], Any]] = [partial(attempt, key) for key in keys]
-    results = Workers(min(count_threads(None), len(calls))).run(together(calls))
-    for result in results:
-        if isinstance(result, DataError):
-            raise result
-    return results
 
 
 def summed(keys: Sequence[Any], counts: Collection[int]) -> dict[Any, int]:

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from c45fast._kernels.store import WEIGHT_TOLERANCE
 from c45fast.errors import OptionError
 from c45fast.learn.cases import Cases, stratified_folds
-from c45fast.tree.predict import Predictor, pieces, some_rows
+from c45fast.tasks import pieces
+from c45fast.tree.predict import Predictor, some_rows
 from c45fast.tree.tree import NONE, Tree, starts
 
 ROWS_AT_ONCE = 2**16  # a row with gaps may reach thousands of leaves

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from c45fast._kernels.planes import Planes
 from c45fast.data.schema import Columns, Schema
 from c45fast.rules.ruleset import ConditionTable, Rules
-from c45fast.tasks import Workers, count_threads, together
+from c45fast.tasks import Workers, count_threads, pieces, together
 from c45fast.tree.predict import ROWS_PER_TASK
 from c45fast.tree.tree import starts
 
@@ -56,14 +56,13 @@ class Coder:
         """The first rule that covers each row, or else the number of rules."""
         out = np.empty(len(columns[0]), np.int64)
 
-        def match(start: int) -> None:
-            rows = slice(start, start + ROWS_PER_TASK)
+        def match(rows: slice) -> None:
             planes = self.blank(len(out[rows]))
             for column in range(len(self.attributes)):
                 self.fill(planes, column, columns, rows)
             planes.match(rules.start, rules.conditions, out[rows])
 
-        firsts = range(0, len(out), ROWS_PER_TASK)
-        n_threads = min(count_threads(n_jobs), len(firsts)) if len(firsts) > 1 else 0
-        Workers(n_threads).run(together([partial(match, start) for start in firsts]))
+        runs = pieces(len(out), ROWS_PER_TASK)
+        n_threads = min(count_threads(n_jobs), len(runs)) if len(runs) > 1 else 0
+        Workers(n_threads).run(together([partial(match, rows) for rows in runs]))
         return out

@@ -13,7 +13,7 @@ from c45fast.data.match import match_values
 from c45fast.data.options import listed, shown
 from c45fast.data.schema import Category, Schema
 from c45fast.errors import OptionError
-from c45fast.tree.predict import pieces
+from c45fast.tasks import pieces
 from c45fast.tree.tree import Tree
 
 TIE = 1e-9  # of each amount

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from c45fast._kernels.route import likeliest
 from c45fast.data.schema import Columns, Schema
-from c45fast.tasks import Workers, count_threads, even_ranges, together
+from c45fast.tasks import Workers, count_threads, even_ranges, pieces, together
 from c45fast.tree.layout import lay_out
 from c45fast.tree.tree import TIE, Tree
 
@@ -139,12 +139,6 @@ class Committee:
 def some_rows(columns: Columns, rows: slice | NDArray[np.intp]) -> Columns:
     """The same columns, with only these rows."""
     return [column[rows] for column in columns] if isinstance(columns, list) else columns[:, rows]
-
-
-def pieces(n_rows: int, size: int) -> list[slice]:
-    """Runs of this many rows, or of one if it is less."""
-    size = max(size, 1)
-    return [slice(start, start + size) for start in range(0, n_rows, size)]
 
 
 def count_rows(columns: Columns) -> int:

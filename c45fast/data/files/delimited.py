@@ -16,12 +16,13 @@ from pyarrow import csv
 from c45fast._kernels.text import has_zero_padding
 from c45fast.data import numerals
 from c45fast.data.arrow import from_arrow, from_dictionary, nulls
-from c45fast.data.column import EXACT, Column, for_each_column
+from c45fast.data.column import EXACT, Column
 from c45fast.data.files import syntax
 from c45fast.data.files.layout import SAMPLE_ROWS, Layout, head, records, too_long
 from c45fast.data.files.streams import Bytes, arrow_buffer, count_lines, decoded, holds, viewed
 from c45fast.data.limits import MAX_CELL_LENGTH, MAX_ROW_BYTES
 from c45fast.data.options import shown
+from c45fast.data.threads import for_each_column
 from c45fast.errors import DataError
 
 LITERAL = "\0"  # put before a missing-value word that was in quotes; no text holds it

@@ -8,9 +8,10 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from c45fast.data.arrow import from_arrow, to_strings
-from c45fast.data.column import CellError, Column, for_each_column
+from c45fast.data.column import CellError, Column
 from c45fast.data.files.layout import Layout
 from c45fast.data.files.streams import arrow_buffer, is_plain_file
+from c45fast.data.threads import for_each_column
 from c45fast.errors import DataError
 
 _BATCH_CELLS = 2**22

@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 
 from c45fast.data import cells
 from c45fast.data.arrow import to_arrow, to_table
-from c45fast.data.column import Column, for_each_column
+from c45fast.data.column import Column
 from c45fast.data.encode import WEIGHTS
 from c45fast.data.files.parts import open_parts
 from c45fast.data.files.typed import TypedParts
 from c45fast.data.frames import NOTES
 from c45fast.data.options import ReadOptions, listed
 from c45fast.data.schema import Source
+from c45fast.data.threads import for_each_column
 from c45fast.errors import DataError, OptionError
 
 IGNORED = "ignored"

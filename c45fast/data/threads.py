@@ -1,0 +1,32 @@
+"""Sharing the columns of a long table among threads."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any, TypeVar
+
+from c45fast.errors import DataError
+from c45fast.tasks import Workers, count_threads, together
+
+_ROWS_FOR_THREADS = 50_000
+
+Key = TypeVar("Key")
+Result = TypeVar("Result")
+
+
+def for_each_column(work: Callable[[Key], Result], keys: Iterable[Key], rows: int) -> list[Result]:
+    """Some work on each column, on threads if they are long. The first column's fault is raised."""
+    if rows < _ROWS_FOR_THREADS:
+        return list(map(work, keys))
+
+    def attempt(key: Key) -> Any:
+        try:
+            return work(key)
+        except DataError as fault:
+            return fault
+
+    calls: list[Callable[[], Any]] = [partial(attempt, key) for key in keys]
+    results = Workers(min(count_threads(None), len(calls))).run(together(calls))
+    for result in results:
+        if isinstance(result, DataError):
+            raise result
+    return results
