@@ -13,6 +13,7 @@ from c45fast.data.options import shown
 from c45fast.errors import OptionError
 from c45fast.estimators.base import Classifier
 from c45fast.export.routes import answer_names
+from c45fast.tasks import pieces
 
 _CELLS_AT_ONCE = 2**21
 _EXPLAINED_AT_ONCE = 2**13  # a row with gaps may take thousands of paths
@@ -51,11 +52,10 @@ class Predictions:
         """
         places = self._rows_read + np.flatnonzero(batch.is_case)
         self._rows_read += len(batch.is_case)
-        step = max(1, _CELLS_AT_ONCE // (len(self._names) + len(batch.carried)))
+        step = _CELLS_AT_ONCE // (len(self._names) + len(batch.carried))
         if self._explain:
             step = min(step, _EXPLAINED_AT_ONCE)
-        for start in range(0, batch.rows, step):
-            rows = slice(start, start + step)
+        for rows in pieces(batch.rows, step):
             carried = (cells[rows] for cells in batch.carried.values())
             answers = self._answers([column[rows] for column in batch.columns])
             columns = [*answers, *map(csv_writer.as_cells, carried)]
