@@ -11,6 +11,9 @@ cdef class Estimator:
     def __init__(self, double confidence, double z):
         self.log_confidence, self.z = log(confidence), z
         self.rises_with_cases = confidence >= 0.001  # below, U(n, 0) may outgrow U(n + 1, 1)
+        cdef int n
+        for n in range(1, TABULATED):
+            self.of_pure[n] = pure_estimate(n, self.log_confidence)
 
     def __call__(self, const double[:] weights, const double[:] errors):
         estimates = np.empty(weights.shape[0])
@@ -23,7 +26,9 @@ cdef class Estimator:
     cdef double expected(self, double n, double e) noexcept nogil:
         if e >= 0.9999:
             return upper_limit(n, e, self.z)
-        cdef double extra = n * (1 - exp(self.log_confidence / n))
+        cdef bint is_listed = n < TABULATED and <int>n == n
+        cdef double extra = (
+            self.of_pure[<int>n] if is_listed else pure_estimate(n, self.log_confidence))
         if e < 1e-6:
             return e + extra
         return e + extra + e * (upper_limit(n, 1, self.z) - 1 - extra)
@@ -34,6 +39,10 @@ cdef class TextbookEstimator(Estimator):
 
     cdef double expected(self, double n, double e) noexcept nogil:
         return wilson(n, e, self.z)
+
+
+cdef inline double pure_estimate(double n, double log_confidence) noexcept nogil:
+    return n * (1 - exp(log_confidence / n))
 
 
 cdef inline double upper_limit(double n, double e, double z) noexcept nogil:

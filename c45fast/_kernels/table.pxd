@@ -31,6 +31,7 @@ cdef class Table:
     cdef uint8_t* packs  # each has LANES codes for every row
     cdef int32_t* pack_codes  # by pack: its widest column's codes, rounded up to fours
     cdef readonly int32_t n_packs
+    cdef readonly bint has_gaps
     cdef readonly bint has_lists  # whether any sorted list is in use
     cdef readonly int32_t n_rows, n_attributes, n_classes, n_lists, most_categories
 

@@ -12,6 +12,7 @@ class Table:
     n_classes: int
     n_lists: int
     n_packs: int
+    has_gaps: bool
     has_lists: bool
     most_categories: int
     def __init__(

@@ -39,6 +39,7 @@ cdef class Table:
             column.width, column.n_values, column.lane = codes[a].itemsize, n_values[a], -1
             column.codes = self.arena.hold(codes[a], column.width)
             column.has_gaps = has_zero(column, self.n_rows)
+            self.has_gaps |= column.has_gaps
             if values[a] is None:
                 column.sorted_list = -1
                 self.most_categories = max(self.most_categories, column.n_values)
@@ -126,7 +127,7 @@ cdef class Table:
         cdef Table part = Table.__new__(Table)
         part.arena, part.whole, part.nlogn, part.n_rows = Arena(), self, self.nlogn, n
         part.n_attributes, part.n_classes = self.n_attributes, self.n_classes
-        part.has_lists = self.has_lists
+        part.has_gaps, part.has_lists = self.has_gaps, self.has_lists
         part.n_lists, part.most_categories = self.n_lists, self.most_categories
         part.columns = <Column*>part.arena.empty(self.n_attributes, sizeof(Column))
         memcpy(part.columns, self.columns, self.n_attributes * sizeof(Column))

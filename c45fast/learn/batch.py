@@ -26,14 +26,14 @@ from c45fast.tasks import Task, Workers, even_ranges, together
 Nodes = NDArray[Any]  # records; store.pxd explains their fields
 Indexes = NDArray[np.int64]
 
-# A cell is one attribute of one case. Pieces depend on the table alone and never on the number of
-# threads, so that sums are always taken in the same order.
-FEWEST_PIECES = 8
-SMALLEST_PIECE_CELLS = 200_000
+# A cell is one attribute of one case. Every piece pays Python's cost at each level, so there are
+# only as many as keep the threads busy, unless they would outgrow the cache.
+PIECES_PER_THREAD = 3
+SMALLEST_PIECE_CELLS = 600_000
 LARGEST_PIECE_CELLS = 3_000_000
-FEWEST_PIECES_TO_PRUNE = 2  # raising takes many small steps, which each piece pays for anew
-SMALLEST_PIECE_CASES = 20_000
+SMALLEST_PIECE_CASES = 100_000
 LARGEST_PIECE_CASES = 500_000
+THREADS_FOR_FRACTIONS = 3  # their sums depend on the pieces, so these must not depend on `n_jobs`
 CELLS_WORTH_A_THREAD = 150_000
 CASES_WORTH_A_THREAD = 4_000
 GROWING_READS = 10  # about how often a counted column is read for each case
@@ -206,12 +206,14 @@ def root_batch(
     settle: Callable[[float], None] | None = None,
 ) -> Batch:
     """A root with these cases."""
+    are_whole = weights is None and not table.has_gaps
+    per_thread = len(rows) // (max(workers.n_threads, 1) if are_whole else THREADS_FOR_FRACTIONS)
     if lists is None:
-        piece_size = max(len(rows) // FEWEST_PIECES_TO_PRUNE, SMALLEST_PIECE_CASES)
+        piece_size = max(per_thread, SMALLEST_PIECE_CASES)  # raising takes many small steps
         largest = LARGEST_PIECE_CASES
     else:
         width = max(table.n_attributes, 1)
-        piece_size = max(len(rows) // FEWEST_PIECES, SMALLEST_PIECE_CELLS // width)
+        piece_size = max(per_thread // PIECES_PER_THREAD, SMALLEST_PIECE_CELLS // width)
         largest = LARGEST_PIECE_CELLS // width
     root = make_root(table, store, rows, weights)
     row_weight = float(root["weight"][0]) / len(rows)

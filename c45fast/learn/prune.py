@@ -44,8 +44,8 @@ class Pruner:
 
         as_tree = nodes["estimate"]
         as_leaf = self.expected_errors(nodes["weight"], nodes["errors"])
-        largest = _largest_branch(division)
-        if self.recipe.raising:
+        if self.recipe.raising and not is_leaf.all():  # to raise a leaf is to become one
+            largest = _largest_branch(division)
             ceiling = np.where(as_leaf <= as_tree + margin, as_leaf - margin, as_tree + margin)
             as_branch = yield from self.try_branches(batch, division, largest, ceiling)
         else:
