@@ -3,7 +3,10 @@
 What draws them is imported when it is used, so that no other command waits for it.
 """
 
+import gc
 from abc import abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from c45fast.errors import DataError, NotFittedError, OptionError
@@ -19,6 +22,18 @@ if TYPE_CHECKING:
     from c45fast.rules.paths import PathRules
 
 NODES_DRAWN = 50
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """A drawing has many small objects and no cycles: searching it for some would take a third."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 class Pictured(Deciding):
@@ -37,6 +52,7 @@ class Pictured(Deciding):
     def _predicted_and_actual(self, X: Any, y: Any) -> tuple["NDArray[Any]", "NDArray[Any]"]:
         """Each row's predicted and actual class, as codes."""
 
+    @_without_collecting()
     def to_svg(self, max_nodes: int | None = NODES_DRAWN, *, decisions: bool | None = None) -> str:
         """A picture of the tree's heaviest `max_nodes` nodes or, with None, of all.
 
@@ -46,6 +62,7 @@ class Pictured(Deciding):
 
         return to_svg(self._drawing(max_nodes, decisions))
 
+    @_without_collecting()
     def to_dot(self, max_nodes: int | None = NODES_DRAWN, *, decisions: bool | None = None) -> str:
         """The picture of `to_svg`, for Graphviz."""
         from c45fast.export.picture.dot import to_dot
@@ -67,6 +84,7 @@ class Pictured(Deciding):
         test = None if X is None and y is None else self._tested(X, y)
         return self.to_html_counted(test, max_nodes, decisions)
 
+    @_without_collecting()
     def to_html_counted(
         self,
         test: Cells | None = None,

@@ -1,11 +1,16 @@
 """The conditions on a tree's branches and paths, as data and in words."""
 
 import re
-from collections.abc import Iterable
-from typing import NamedTuple, Self
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 from c45fast.data.schema import Attribute, Category, Schema
 from c45fast.tree.tree import Tree
+
+T = TypeVar("T")
 
 # Controls, line separators, marks that reverse text, and what UTF-8 or XML cannot hold.
 _UNPRINTABLE = re.compile(
@@ -125,6 +130,28 @@ class Conditions:
             return self.unlisted(test)._replace(or_missing=or_missing)
         codes = tuple(tree.values_into(node).tolist())
         return Condition(attribute, codes=codes, or_missing=or_missing)
+
+    def each(self, nodes: NDArray[np.integer], make: Callable[[Condition], T]) -> list[T]:
+        """What a function makes of the condition `into` each node. Like conditions share a call.
+
+        A large tree has far fewer conditions than branches.
+        """
+        tree, tests = self._tree, self._tree.parent[nodes]
+        start, stop = tree.value_start[nodes], tree.value_start[nodes + 1]
+        branch, has_one = nodes - tree.child_start[tests], stop - start == 1
+        branch[has_one] = tree.values[start[has_one]]
+        is_group = (stop - start > 1) | (tree.other_child[tests] == nodes)
+        parts = (
+            tree.attribute[tests],
+            tree.threshold[tests].view(np.int64),  # -0.0 is not written as 0.0 is
+            np.where(is_group, -nodes, branch),
+            tree.missing_child[tests] == nodes,
+        )
+        firsts: dict[tuple[int, ...], int] = {}
+        keys = zip(*(part.tolist() for part in parts), strict=True)
+        alike = list(map(firsts.setdefault, keys, nodes.tolist()))
+        made = {node: make(self.into(node)) for node in firsts.values()}
+        return [made[node] for node in alike]
 
     def unlisted(self, test: int) -> Condition:
         """What a categorical test sends to its `other_child` or, with none, answers itself.

@@ -2,6 +2,7 @@
 
 import heapq
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +27,13 @@ class Part:
     def hidden_children(self, node: int) -> list[int]:
         """A node's children outside the part."""
         return [child for child in self.tree.children(node) if not self.is_shown[child]]
+
+    @cached_property
+    def ends(self) -> NDArray[np.intp]:
+        """The nodes within the part that have no child within it."""
+        is_end = self.is_shown.copy()
+        is_end[self.tree.parent[self.is_shown][1:]] = False
+        return np.flatnonzero(is_end)
 
     @property
     def note(self) -> str:

@@ -1,12 +1,16 @@
 """A tree as indented text, in C4.5's layout."""
 
+from collections.abc import Iterator
+from functools import cache
+
 import numpy as np
 from numpy.typing import NDArray
 
 from c45fast.amounts import counted
 from c45fast.data.schema import Schema
-from c45fast.export.conditions import Conditions, printable, soft_range
+from c45fast.export.conditions import Condition, Conditions, printable, soft_range
 from c45fast.export.heaviest import Part, heaviest_part
+from c45fast.export.routes import is_soft
 from c45fast.tree.payoffs import Payoffs, amount_text
 from c45fast.tree.tree import Tree
 
@@ -31,7 +35,8 @@ def to_text(
     """
     part = heaviest_part(tree, max_nodes)
     errors = tree.errors if errors is None else errors
-    blocks = _Writer(part, schema, errors, payoffs, order).blocks()
+    answers = _answers(part, schema, errors, payoffs)
+    blocks = _Writer(part, _branches(part, schema), answers, order).blocks()
     return "\n\n".join([*blocks, part.note] if part.note else blocks)
 
 
@@ -55,25 +60,56 @@ def leaf_decisions(part: Part, payoffs: Payoffs) -> dict[int, str]:
     }
 
 
+def _branches(part: Part, schema: Schema) -> dict[int, str]:
+    """How the line of each node below the root begins."""
+    tree, nodes = part.tree, np.flatnonzero(part.is_shown)[1:]
+    texts = dict(zip(nodes.tolist(), Conditions(tree, schema).each(nodes, _branch), strict=True))
+    for node in nodes[is_soft(tree)[tree.parent[nodes]]].tolist():
+        test = tree.parent.item(node)
+        bounds = map(schema.attributes[tree.attribute[test]].format, soft_range(tree, test) or ())
+        texts[node] = f"{texts[node].removesuffix(':')}[{', '.join(bounds)}] :"
+    return texts
+
+
+def _branch(condition: Condition) -> str:
+    return f"{condition}:" if condition.attribute.is_categorical else f"{condition} :"
+
+
+def _answers(
+    part: Part, schema: Schema, errors: NDArray[np.float64], payoffs: Payoffs | None
+) -> dict[int, str]:
+    """How the line ends, for each leaf and each test whose branches are all cut."""
+    tree, ends, classes = part.tree, part.ends, list(map(printable, schema.class_names))
+    is_leaf = tree.is_leaf[ends]
+    figures = is_leaf, tree.majority[ends], tree.weight[ends], errors[ends] * is_leaf
+
+    @cache  # small leaves are mostly alike
+    def answer(is_leaf: bool, label: int, weight: float, errors: float) -> str:
+        return "... most often " * (not is_leaf) + f"{classes[label]} {weight_text(weight, errors)}"
+
+    texts = dict(zip(ends.tolist(), map(answer, *(f.tolist() for f in figures)), strict=True))
+    for leaf, decision in leaf_decisions(part, payoffs).items() if payoffs else ():
+        texts[leaf] += decision
+    return texts
+
+
 class _Writer:
+    """Puts the lines in order, and indents them."""
+
     def __init__(
         self,
         part: Part,
-        schema: Schema,
-        errors: NDArray[np.float64],
-        payoffs: Payoffs | None,
+        branches: dict[int, str],
+        answers: dict[int, str],
         order: NDArray[np.int64] | None,
     ) -> None:
-        self.sort_key = int if order is None else order.item
-        self.decisions = {} if payoffs is None else leaf_decisions(part, payoffs)
-        self.part, self.tree, self.errors = part, part.tree, errors
-        self.conditions = Conditions(part.tree, schema)
-        self.classes = [printable(name) for name in schema.class_names]
+        self.part, self.branches, self.answers = part, branches, answers
+        self.sort_key = None if order is None else order.tolist().__getitem__
         self.subtrees = [0]
 
     def blocks(self) -> list[str]:
-        if not self.part.shown_children(0):
-            return [self.answer(0)]
+        if 0 in self.answers:
+            return [self.answers[0]]
         blocks = []
         for number, root in enumerate(self.subtrees):  # the list grows as they are written
             if number:
@@ -81,43 +117,28 @@ class _Writer:
             blocks.append("\n".join(self.lines(root)))
         return blocks
 
-    def lines(self, root: int) -> list[str]:
-        lines = []
-        pending = self.below(root, 0)
-        while pending:
-            level, item = pending.pop()
-            if isinstance(item, str):
-                line = item
-            elif not self.part.shown_children(item):
-                line = f"{self.branch(item)} {self.answer(item)}"
-            elif level + 1 == LEVELS_PER_SUBTREE:
-                line = f"{self.branch(item)} [S{len(self.subtrees)}]"
-                self.subtrees.append(item)
+    def lines(self, root: int) -> Iterator[str]:
+        path = [self.below(root)]
+        while path:
+            indent = INDENT * (len(path) - 1)
+            for item in path[-1]:
+                if isinstance(item, str):
+                    yield indent + item
+                elif item in self.answers:
+                    yield f"{indent}{self.branches[item]} {self.answers[item]}"
+                elif len(path) == LEVELS_PER_SUBTREE:
+                    yield f"{indent}{self.branches[item]} [S{len(self.subtrees)}]"
+                    self.subtrees.append(item)
+                else:
+                    yield indent + self.branches[item]
+                    path.append(self.below(item))
+                    break
             else:
-                line = self.branch(item)
-                pending += self.below(item, level + 1)
-            lines.append(INDENT * level + line)
-        return lines
+                path.pop()
 
-    def below(self, test: int, level: int) -> list[tuple[int, int | str]]:
-        """A test's branches and a line for any that are cut, last first."""
-        items: list[int | str] = [*sorted(self.part.shown_children(test), key=self.sort_key)]
+    def below(self, test: int) -> Iterator[int | str]:
+        """A test's branches, and a line for any that are cut."""
+        yield from sorted(self.part.shown_children(test), key=self.sort_key)
         if hidden := self.part.hidden_children(test):
             branches = counted(len(hidden), "more branch", "more branches")
-            items.append(f"... {branches} {weight_text(self.tree.weight[hidden].sum(), 0)}")
-        return [(level, item) for item in reversed(items)]
-
-    def branch(self, node: int) -> str:
-        condition = self.conditions.into(node)
-        if condition.attribute.is_categorical:
-            return f"{condition}:"
-        if soft := soft_range(self.tree, self.tree.parent.item(node)):
-            return f"{condition} [{', '.join(map(condition.attribute.format, soft))}] :"
-        return f"{condition} :"
-
-    def answer(self, node: int) -> str:
-        label, weight = self.classes[self.tree.majority.item(node)], self.tree.weight.item(node)
-        if self.tree.is_leaf[node]:
-            figures = weight_text(weight, self.errors.item(node))
-            return f"{label} {figures}{self.decisions.get(node, '')}"
-        return f"... most often {label} {weight_text(weight, 0)}"
+            yield f"... {branches} {weight_text(self.part.tree.weight[hidden].sum(), 0)}"

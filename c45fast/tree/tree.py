@@ -49,7 +49,7 @@ class Tree:
 
     def children(self, node: int) -> range:
         """The nodes that a node's branches lead to."""
-        return range(self.child_start[node], self.child_start[node + 1])
+        return range(self.child_start.item(node), self.child_start.item(node + 1))
 
     def values_into(self, node: int) -> NDArray[np.int32]:
         """The categories that lead from a node's parent to it."""

@@ -57,11 +57,9 @@ class DecisionDrawer(Drawer):
         return f"{self.payoffs.noun} {amount_text(value)}"
 
     def _choices(self, leaf: int) -> tuple[Box, ...]:
-        """A leaf's branches. Those of a large tree are mostly small, so many have the same mix."""
-        tree, mix = self.tree, slice(*self.tree.mix_start[leaf : leaf + 2].tolist())
-        key = tree.mix_class[mix].tobytes(), tree.mix_weight[mix].tobytes()
-        if key not in self._drawn:
-            chances = tree.probabilities(np.array([leaf]))[0]
+        """A leaf's branches, which it shares with those of the same mix."""
+        if (key := self.mix_key(leaf)) not in self._drawn:
+            chances = self.tree.probabilities(np.array([leaf]))[0]
             self._drawn[key] = tuple(self._decisions(chances, self.best.item(leaf)))
         return self._drawn[key]
 

@@ -55,11 +55,12 @@ class Drawer:
 
     def __init__(self, part: Part, schema: Schema) -> None:
         self.part, self.tree, self.schema = part, part.tree, schema
-        self.conditions = Conditions(part.tree, schema)
         self.classes = [printable(name) for name in schema.class_names]
         self.boxes: list[Box] = []
-        tree, shown = part.tree, np.flatnonzero(part.is_shown)
-        ends = np.setdiff1d(shown, tree.parent[shown])
+        tree, shown, ends = part.tree, np.flatnonzero(part.is_shown), part.ends
+        edges = [((), ""), *Conditions(tree, schema).each(shown[1:], _edge_and_tip)]
+        self._edges = dict(zip(shown.tolist(), edges, strict=True))
+        self._leaves: dict[tuple[bytes, bytes], Box] = {}
         leading = np.bincount(tree.majority[ends], tree.weight[ends], tree.n_classes)
         self.colours = class_colours(leading + tree.probabilities(shown[:1])[0])
         self.sizes = rolled_up(tree, np.ones(len(tree)), np.ones(len(tree)))
@@ -86,24 +87,20 @@ class Drawer:
 
     def box(self, node: int, parent: int, is_open: bool) -> Box:
         """A leaf, a test or, if none of its branches is shown, a test that is cut."""
-        tree, weight = self.tree, self.tree.weight.item(node)
-        start, stop = tree.mix_start[node : node + 2].tolist()
-        labels, weights = tree.mix_class[start:stop].tolist(), tree.mix_weight[start:stop].tolist()
-        mix = dict(zip(labels, weights, strict=True))
-        shape: Shape = "leaf" if tree.is_leaf[node] else "test" if is_open else "cut"
-        condition = self.conditions.into(node) if node else None
-        title, notes, colour = self._words(node, shape, mix)
-        return Box(
-            shape,
-            parent,
-            _edge(condition) if condition else (),
-            wrap(title, TITLE_ROOM),
-            notes,
-            self._bar(mix, weight),
-            colour,
-            weight / tree.weight.item(0),
-            self._tip(condition, title, mix),
-        )
+        if not self.tree.is_leaf.item(node):
+            face = self._face(node, "test" if is_open else "cut")
+        elif (key := self.mix_key(node)) in self._leaves:
+            face = self._leaves[key]
+        else:
+            face = self._leaves[key] = self._face(node, "leaf")
+        edge, condition = self._edges[node]
+        return face._replace(parent=parent, edge=edge, tip=(condition + face.tip)[:_TIP_LENGTH])
+
+    def mix_key(self, node: int) -> tuple[bytes, bytes]:
+        """What tells mixes of classes apart. A large tree's leaves are mostly small, and alike."""
+        tree = self.tree
+        mix = slice(tree.mix_start.item(node), tree.mix_start.item(node + 1))
+        return tree.mix_class[mix].tobytes(), tree.mix_weight[mix].tobytes()
 
     def other_branches(self, hidden: list[int], parent: int) -> Box:
         """One box for the branches of a test that are not shown."""
@@ -132,6 +129,16 @@ class Drawer:
             "Probabilities have Laplace's correction." if self.tree.laplace else "",
         ]
 
+    def _face(self, node: int, shape: Shape) -> Box:
+        """A node's box, wherever it hangs."""
+        tree, weight = self.tree, self.tree.weight.item(node)
+        start, stop = tree.mix_start[node : node + 2].tolist()
+        labels, weights = tree.mix_class[start:stop].tolist(), tree.mix_weight[start:stop].tolist()
+        mix = dict(zip(labels, weights, strict=True))
+        title, notes, colour = self._words(node, shape, mix)
+        bar, flow, tip = self._bar(mix, weight), weight / tree.weight.item(0), self._tip(title, mix)
+        return Box(shape, NONE, (), wrap(title, TITLE_ROOM), notes, bar, colour, flow, tip)
+
     def _words(
         self, node: int, shape: Shape, mix: dict[int, float]
     ) -> tuple[str, tuple[str, ...], str]:
@@ -157,11 +164,14 @@ class Drawer:
             shares[OTHER_CLASSES] = shares.pop(OTHER_CLASSES)
         return tuple(shares.items())
 
-    def _tip(self, condition: Condition | None, title: str, mix: dict[int, float]) -> str:
-        lines = [condition.words(_TIP_ITEMS), title] if condition else [title]
+    def _tip(self, title: str, mix: dict[int, float]) -> str:
         heaviest = sorted(mix, key=mix.__getitem__, reverse=True)[:_TIP_ITEMS]
-        lines += [f"{self.classes[label]}: {counted(mix[label], 'case')}" for label in heaviest]
-        return "\n".join(lines)[:_TIP_LENGTH]
+        lines = [f"{self.classes[label]}: {counted(mix[label], 'case')}" for label in heaviest]
+        return "\n".join([title, *lines])
+
+
+def _edge_and_tip(condition: Condition) -> tuple[tuple[str, ...], str]:
+    return _edge(condition), condition.words(_TIP_ITEMS) + "\n"
 
 
 def _edge(condition: Condition) -> tuple[str, ...]:

@@ -15,8 +15,8 @@ from c45fast.tree.tree import Tree
 def outline(tree: Tree, schema: Schema, payoffs: Payoffs | None, colours: list[str]) -> str:
     """JSON that is safe inside a script element. Nodes refer to `words` by place."""
     words: dict[str, int] = {"": 0}
-    into = Conditions(tree, schema).into
-    conditions = [0, *(words.setdefault(str(into(n)), len(words)) for n in range(1, len(tree)))]
+    texts = Conditions(tree, schema).each(np.arange(1, len(tree)), str)
+    conditions = [0, *(words.setdefault(text, len(words)) for text in texts)]
     notes = [0] * len(tree)
     for node, note in _notes(tree, schema, payoffs).items():
         notes[node] = words.setdefault(note, len(words))
