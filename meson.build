@@ -28,6 +28,7 @@ kernels = [
   'grid',
   'groups',
   'histogram',
+  'journey',
   'lists',
   'memory',
   'modes',

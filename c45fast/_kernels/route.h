@@ -1,6 +1,6 @@
 /* One step down a tree for many parts of rows at once, with no branch to guess. */
-#ifndef C45_JOURNEY_H
-#define C45_JOURNEY_H
+#ifndef C45_ROUTE_H
+#define C45_ROUTE_H
 
 #include "vector.h"
 

@@ -3,13 +3,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from c45fast._kernels.journey import Tests
+
 TIE: float
-STEP: np.dtype[np.void]
 
 _Columns = list[NDArray[Any]] | NDArray[Any]
 
 class Router:
-    def __init__(self, tree: Any, inputs: Any, listed: Any, steps: Any, answers: Any) -> None: ...
+    def __init__(self, tree: Any, tests: Tests, answers: Any) -> None: ...
     def add_probabilities(
         self, columns: _Columns, sums: NDArray[np.float64], start: int, stop: int
     ) -> None: ...

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from c45fast._kernels.journey import STEP, Tests
 from c45fast._kernels.memory import large
-from c45fast._kernels.route import STEP, Router
+from c45fast._kernels.route import Router
 from c45fast.data.schema import Schema
 from c45fast.tree.tree import NONE, Tree, starts
 
@@ -52,7 +53,7 @@ class Answers(NamedTuple):
 def lay_out(tree: Tree, schema: Schema) -> Router:
     """What routes rows down a tree."""
     inputs, listed = _inputs(tree, schema), _listed(tree)
-    return Router(tree, inputs, listed, _steps(tree, inputs, listed), _answers(tree))
+    return Router(tree, Tests(tree, inputs, listed, _steps(tree, inputs, listed)), _answers(tree))
 
 
 def _inputs(tree: Tree, schema: Schema) -> Inputs:
