@@ -26,6 +26,7 @@ OPTIONS = [
     {"costs": AMOUNTS, "max_depth": 0},
     {"payoffs": dict(zip([0.1, 2.0, -1e30], AMOUNTS.values(), strict=True))},
     {"payoffs": {"vast": {"p": 1e100, "q": -1e100, "r": 0}, "tiny": dict.fromkeys("pqr", 1e-150)}},
+    {"payoffs": {"go": {"p": 5e-324, "q": 1, "r": -3}, "stay": dict.fromkeys("pqr", -0.5)}},
     {"costs": {True: AMOUNTS["<go>"]}},
 ]
 

@@ -4,6 +4,8 @@ from c45fast.export.sql.literals import approximate, double
 from c45fast.tree.payoffs import Payoffs
 from c45fast.tree.tree import NONE
 
+_LEAST_AMOUNT = 1e-300  # any less is written as 0: PostgreSQL refuses a product that underflows
+
 
 def choices(payoffs: Payoffs, own: str) -> str:
     """The tables that give a `decision` and its `expected` value for each `id`."""
@@ -12,7 +14,7 @@ def choices(payoffs: Payoffs, own: str) -> str:
         by_class = dict(enumerate(zip(*(row.tolist() for row in rows), strict=True)))
         by_class[NONE] = tuple(float(row.sum()) for row in rows)  # for Laplace's correction
         amounts += [
-            f"({decision}, {c}, {', '.join(map(approximate, numbers))})"
+            f"({decision}, {c}, {', '.join(map(_amount, numbers))})"
             for c, numbers in by_class.items()
         ]
     values = ",\n  ".join(amounts)
@@ -30,3 +32,7 @@ def choices(payoffs: Payoffs, own: str) -> str:
   SELECT id, decision, expected FROM (
     SELECT o.*, row_number() OVER (PARTITION BY id ORDER BY decision) AS place
     FROM {own}options AS o WHERE low <= best) AS tied WHERE place = 1)"""
+
+
+def _amount(number: float) -> str:
+    return approximate(0.0 if 0 < abs(number) < _LEAST_AMOUNT else number)
