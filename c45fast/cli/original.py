@@ -1,7 +1,6 @@
 """The steps of `c4.5`. Whatever can be refused is refused before the fit."""
 
 from argparse import Namespace
-from collections import Counter
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -12,10 +11,10 @@ from c45fast.cli import flags
 from c45fast.cli import original_layout as layout
 from c45fast.cli.confusion import Confusion
 from c45fast.cli.console import note, progress, say
-from c45fast.cli.new_data import note_unseen
+from c45fast.cli.new_data import NewData
 from c45fast.cli.training import check_model_output, read_training
 from c45fast.data.encode import NO_CLASS, TrainingSet
-from c45fast.data.files.batches import Batch, read_batches
+from c45fast.data.files.batches import Batch
 from c45fast.data.files.c45 import declared_values
 from c45fast.data.match import match_values
 from c45fast.data.options import ReadOptions
@@ -65,11 +64,11 @@ def run_original(args: Namespace) -> None:
 
 
 def _read_test(path: str, schema: Schema) -> list[_Rows]:
-    batches = list(read_batches(path, schema, _READING, labels=True))
-    rows = [_with_a_class(batch) for batch in batches]
+    data = NewData(path, schema, _READING, labels=True)
+    rows = list(map(_with_a_class, data.batches(n_jobs=1)))
     if not any(len(part.labels) for part in rows):
         raise DataError(f"{path} has no row with a class, so there is nothing to score.")
-    note_unseen(sum((Counter(batch.unseen) for batch in batches), Counter()), path)
+    data.note()
     return rows
 
 

@@ -2,9 +2,7 @@
 
 import os
 from argparse import Namespace
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
 from typing import Any, cast
 
 import pyarrow as pa
@@ -13,11 +11,10 @@ from c45fast.cli import flags
 from c45fast.cli import training_report as report
 from c45fast.cli.confusion import Confusion
 from c45fast.cli.console import note, progress, say, say_json
-from c45fast.cli.new_data import evaluate, note_unseen
+from c45fast.cli.new_data import NewData, evaluate
 from c45fast.cli.output import STANDARD, check_output, is_standard_output
 from c45fast.data.census import Census
 from c45fast.data.encode import TrainingSet
-from c45fast.data.files.batches import Batch, read_batches
 from c45fast.data.files.streams import expand, name_of
 from c45fast.data.files.table import read_file
 from c45fast.data.options import ReadOptions
@@ -29,7 +26,7 @@ from c45fast.estimators.on_cluster import check_for_cluster
 
 _NODES_SHOWN = 60
 
-_Learnt = tuple[Census, Confusion, Iterator[Batch] | None]  # the last is the test file
+_Learnt = tuple[Census, Confusion, NewData | None]  # the last is the test file
 
 
 def read_training(model: Classifier[Any], path: str, options: ReadOptions) -> TrainingSet:
@@ -99,12 +96,11 @@ def check_model_output(path: str, *inputs: str | None) -> None:
     check_output(path, *inputs)
 
 
-def _open_test(path: str, schema: Schema, options: ReadOptions) -> Iterator[Batch]:
-    """The test file's batches. The first is read at once, to find most faults early."""
+def _open_test(path: str, schema: Schema, options: ReadOptions) -> NewData:
+    """The test file, weighted as the training file is if it has that column."""
     weight = schema.source.options.weight if schema.source and options.weight else None
-    batches = read_batches(path, schema, replace(options, target=None, weight=weight), labels=True)
     try:
-        return chain([next(batches)], batches)
+        return NewData(path, schema, replace(options, target=None, weight=weight), labels=True)
     except DataError as error:
         if weight is None or path == STANDARD:
             raise
@@ -118,7 +114,7 @@ def _report(
     model: Classifier[Any],
     census: Census,
     confusion: Confusion,
-    tests: Iterator[Batch] | None,
+    tests: NewData | None,
     all_rules: bool,
 ) -> None:
     if not args.json:
@@ -130,11 +126,11 @@ def _report(
         )
     tested = None
     if tests is not None:
-        on_test, unseen = evaluate(model, tests, args.test)
-        tested = on_test.to_dict() | {"unseen_categories": unseen}
+        on_test = evaluate(model, tests)
+        tested = on_test.to_dict() | {"unseen_categories": tests.unseen}
         if not args.json:
             say("\n" + on_test.to_text("Test data"))
-        note_unseen(unseen, args.test)
+        tests.note()
     if args.json:
         data = report.data_to_dict(census) | {"weighting": model.weighting_}
         found = {"learner": args.learner, "file": args.output} | model.figures()

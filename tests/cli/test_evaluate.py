@@ -1,6 +1,7 @@
 import json
 
-from command_line import output, refusal, trained, write
+import pytest
+from command_line import c45fast, output, refusal, trained, write
 
 HEADER = "outlook,temperature,humidity,windy,play,n"
 ROWS = [
@@ -49,3 +50,24 @@ def test_long_class_names_are_numbered(tmp_path):
 def test_nothing_to_score(tmp_path):
     data = write(tmp_path / "d.csv", HEADER, ROWS[-1])
     assert "no row with a class" in refusal("evaluate", trained(tmp_path), data)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "predict MODEL SHEET",
+        "evaluate MODEL SHEET",
+        "train CLEAN --test SHEET",
+        "rules CLEAN --test SHEET --json",
+        "show MODEL --format html --test SHEET",
+    ],
+)
+def test_every_command_notes_the_rows_that_it_passes_over(line, tmp_path):
+    rows = ["n,c", "1,u", "2,u", "8,v", "9,v"]
+    clean = write(tmp_path / "clean.csv", *rows)
+    sheet = write(tmp_path / "sheet.csv", *rows[:3], ",", *rows[3:], "20,Total")
+    for data, notes in (sheet, 1), (clean, 0):
+        files = {"MODEL": trained(tmp_path, clean), "CLEAN": clean, "SHEET": data}
+        status, _, err = c45fast(*(files.get(word, word) for word in line.split()))
+        assert (status, err.count("passed over")) == (0, notes)
+        assert err.count(f"{sheet}: passed over 2 rows of empty cells or totals.") == notes

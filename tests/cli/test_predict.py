@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 from command_line import WEATHER, c45fast, output, refusal, trained, write
 
-from c45fast.cli import predictions
+from c45fast.cli import new_data, predictions
 from c45fast.data.files import batches
 
 HEADER = "id,windy,humidity,temperature,outlook"
@@ -18,7 +18,7 @@ def model(tmp_path):
 
 @pytest.fixture
 def small_batches(monkeypatch):
-    monkeypatch.setattr(batches, "read_batches", partial(batches.read_batches, size=2000))
+    monkeypatch.setattr(new_data, "read_batches", partial(batches.read_batches, size=2000))
     monkeypatch.setattr(predictions, "_CELLS_AT_ONCE", 50)
 
 
@@ -92,7 +92,7 @@ def test_empty_rows_keep_their_place_and_get_no_prediction(model, tmp_path, smal
     _, out, err = c45fast("predict", model, data, "--carry", "id")
     wanted = [f"yes,{i}" if i % 7 in (1, 2) else "," for i in range(997)]
     assert out.splitlines() == ["prediction,id", *[","] * 900, *wanted]
-    assert "no prediction for 1,614 rows" in err
+    assert "passed over 1,614 rows" in err
 
 
 def test_totals_and_empty_rows_at_the_end_change_nothing(tmp_path):

@@ -20,17 +20,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     """Print the error and the confusion matrix."""
-    from c45fast.cli.new_data import evaluate, load_model, note_unseen
-    from c45fast.data.files.batches import read_batches
-    from c45fast.data.files.streams import name_of
+    from c45fast.cli.new_data import NewData, evaluate, load_model
 
     options, model = flags.reading_options(args), load_model(args)
     with progress() as show:
         show("evaluating", 0)
-        batches = read_batches(args.data, model.schema_, options, labels=True)
-        confusion, unseen = evaluate(model, batches, args.data)
+        data = NewData(args.data, model.schema_, options, labels=True)
+        confusion = evaluate(model, data)
     if args.json:
-        say_json(confusion.to_dict() | {"unseen_categories": unseen})
+        say_json(confusion.to_dict() | {"unseen_categories": data.unseen})
     else:
-        say(confusion.to_text(name_of(args.data)))
-    note_unseen(unseen, args.data)
+        say(confusion.to_text(data.name))
+    data.note()

@@ -5,11 +5,11 @@ A model with costs or payoffs adds each row's best decision and its expected val
 """
 
 from argparse import ArgumentParser, Namespace
-from collections import Counter
+from itertools import chain
 
 from c45fast.amounts import counted
 from c45fast.cli import flags
-from c45fast.cli.console import note, progress
+from c45fast.cli.console import progress
 from c45fast.cli.output import STANDARD, check_output, open_output
 
 
@@ -33,30 +33,20 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     """Write the predictions."""
-    from c45fast.cli.new_data import load_model, note_unseen
+    from c45fast.cli.ahead import ahead
+    from c45fast.cli.new_data import NewData, load_model
     from c45fast.cli.predictions import Predictions
-    from c45fast.data.files.batches import read_batches
-    from c45fast.data.files.streams import expand, name_of
+    from c45fast.data.files.streams import expand
 
     options = flags.reading_options(args)
     check_output(args.output, args.model, *expand(args.data), *flags.matrix_files(args))
     model = load_model(args)
     predictions = Predictions(model, args.proba, args.explain)
-    unseen, rows, passed_over = Counter[str](), 0, 0
-    batches = read_batches(args.data, model.schema_, options, carry=args.carry)
     with open_output(args.output) as write, progress(args.output != STANDARD) as show:
-        for number, batch in enumerate(batches):
-            if number == 0:
-                write(predictions.header(list(batch.carried)))
-            for lines in predictions.lines(batch):
-                write(lines)
-            unseen.update(batch.unseen)
-            rows += batch.rows
-            passed_over += len(batch.is_case) - batch.rows
-            show(f"predicted {counted(rows, 'row')}", 0)
-    note_unseen(unseen, args.data)
-    if passed_over:
-        note(
-            f"{name_of(args.data)}: no prediction for {counted(passed_over, 'row')} of empty cells "
-            "or totals. If a row is a case with no known value, write ? in it."
-        )
+        data = NewData(args.data, model.schema_, options, carry=args.carry)
+        write(predictions.header(data.carried))
+        pieces = chain.from_iterable(map(predictions.lines, data.batches(model.n_jobs)))
+        for lines in ahead(pieces, model.n_jobs):
+            write(lines)
+            show(f"predicted {counted(data.rows, 'row')}", 0)
+    data.note()

@@ -100,10 +100,9 @@ def _test_files(args: Namespace) -> list[str]:
 
 def _tested(model: Any, args: Namespace) -> dict[int, dict[int, float]]:
     """The confusion matrix of the test data."""
-    from c45fast.cli.new_data import evaluate, note_unseen
-    from c45fast.data.files.batches import read_batches
+    from c45fast.cli.new_data import NewData, evaluate
 
-    batches = read_batches(args.test, model.schema_, flags.reading_options(args), labels=True)
-    confusion, unseen = evaluate(model, batches, args.test)[:2]
-    note_unseen(unseen, args.test)
+    data = NewData(args.test, model.schema_, flags.reading_options(args), labels=True)
+    confusion = evaluate(model, data)
+    data.note()
     return confusion.cells
