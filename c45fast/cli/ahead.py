@@ -1,4 +1,4 @@
-"""Overlapping the stages of a stream: reading, predicting and writing."""
+"""Reading a batch while the one before it is answered and written."""
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor

@@ -8,7 +8,6 @@ from typing import Any
 
 from c45fast.amounts import counted
 from c45fast.cli import flags
-from c45fast.cli.ahead import ahead
 from c45fast.cli.confusion import Confusion
 from c45fast.cli.console import note
 from c45fast.cli.decisions import Decisions
@@ -40,9 +39,8 @@ class NewData:
         self.unseen = Counter[str]()  # by column, the cells whose category training never saw
         self.rows = self._rows_passed_over = 0
 
-    def batches(self, n_jobs: int | None) -> Iterator[Batch]:
-        """Each is read while the one before it is used."""
-        for batch in ahead(self._batches, n_jobs):
+    def __iter__(self) -> Iterator[Batch]:
+        for batch in self._batches:
             self.unseen.update(batch.unseen)
             self.rows += batch.rows
             self._rows_passed_over += len(batch.is_case) - batch.rows
@@ -71,7 +69,7 @@ def evaluate(model: Classifier[Any], data: NewData) -> Confusion:
     """How the model does on a file."""
     confusion = Confusion(model.schema_)
     confusion.decisions = Decisions(model.payoffs_) if model.payoffs_ else None
-    for batch in data.batches(model.n_jobs):
+    for batch in data:
         assert batch.labels is not None
         confusion.add(batch.labels, model.classify_encoded(batch.columns), batch.weights)
         if confusion.decisions:

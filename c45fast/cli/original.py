@@ -65,7 +65,7 @@ def run_original(args: Namespace) -> None:
 
 def _read_test(path: str, schema: Schema) -> list[_Rows]:
     data = NewData(path, schema, _READING, labels=True)
-    rows = list(map(_with_a_class, data.batches(n_jobs=1)))
+    rows = list(map(_with_a_class, data))
     if not any(len(part.labels) for part in rows):
         raise DataError(f"{path} has no row with a class, so there is nothing to score.")
     data.note()

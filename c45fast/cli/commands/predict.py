@@ -5,7 +5,6 @@ A model with costs or payoffs adds each row's best decision and its expected val
 """
 
 from argparse import ArgumentParser, Namespace
-from itertools import chain
 
 from c45fast.amounts import counted
 from c45fast.cli import flags
@@ -45,8 +44,8 @@ def run(args: Namespace) -> None:
     with open_output(args.output) as write, progress(args.output != STANDARD) as show:
         data = NewData(args.data, model.schema_, options, carry=args.carry)
         write(predictions.header(data.carried))
-        pieces = chain.from_iterable(map(predictions.lines, data.batches(model.n_jobs)))
-        for lines in ahead(pieces, model.n_jobs):
-            write(lines)
+        for batch in ahead(iter(data), model.n_jobs):
+            for lines in predictions.lines(batch):
+                write(lines)
             show(f"predicted {counted(data.rows, 'row')}", 0)
     data.note()
