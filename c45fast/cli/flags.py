@@ -8,7 +8,7 @@ from dataclasses import Field, fields
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from c45fast.cli.output import STANDARD
+from c45fast.cli.output import STANDARD, is_model_file
 from c45fast.data.options import ReadOptions
 from c45fast.errors import OptionError
 from c45fast.estimators.registry import LEARNERS
@@ -51,7 +51,8 @@ def add_output(parser: ArgumentParser) -> None:
 def add_saving_and_testing(parser: ArgumentParser) -> None:
     """Add `-o` and `--test`, for a command that learns a model."""
     parser.add_argument("-o", "--output", metavar="MODEL", help="save the model to this file")
-    parser.add_argument("--test", metavar="DATA", help="also measure the error on this file")
+    help = "also measure the error on this file"
+    parser.add_argument("--test", metavar="DATA", type=_table, help=help)
 
 
 def add_json(parser: ArgumentParser) -> None:
@@ -59,10 +60,15 @@ def add_json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the report as JSON")
 
 
-def add_data(parser: ArgumentParser, without: Collection[str] = (), flag: str = "data") -> None:
+def add_data(
+    parser: ArgumentParser,
+    without: Collection[str] = (),
+    flag: str = "data",
+    or_model: bool = False,
+) -> None:
     """Add the DATA argument, under another name if given, and the reading options, but for some."""
     help = "a CSV, TSV, Parquet, ARFF, Excel or C4.5 file, or - for standard input"
-    parser.add_argument(flag, metavar="DATA", help=help)
+    parser.add_argument(flag, metavar="DATA", type=str if or_model else _table, help=help)
     group = parser.add_argument_group("reading")
     for name, option in _READING.items():
         if name not in without:
@@ -73,6 +79,12 @@ def add_data(parser: ArgumentParser, without: Collection[str] = (), flag: str = 
                 **{key: value for key, value in shown.items() if value},
                 **_READING_FORMS[option.metadata["form"]],
             )
+
+
+def _table(path: str) -> str:
+    if is_model_file(path):
+        raise ArgumentTypeError(f"{path} is a model, not a table")
+    return path
 
 
 def reading_options(args: Namespace) -> ReadOptions:

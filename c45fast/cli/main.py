@@ -23,6 +23,30 @@ class _Parser(ArgumentParser):
         raise OptionError(f"{message}. See `{self.prog} --help`.")
 
 
+class _Command(_Parser):
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        """Refuse spare words here, where the command's own flags and help are known."""
+        parsed, spare = super().parse_known_args(args, namespace)
+        if spare:
+            self.error(f"unrecognized arguments: {' '.join(spare)}{self._hint(spare[0])}")
+        return parsed, spare
+
+    def format_help(self) -> str:
+        """The flags are listed below, so the usage line names only the arguments."""
+        arguments = [str(action.metavar) for action in self._actions if not action.option_strings]
+        self.usage = " ".join(["%(prog)s", *arguments, "[options]"])
+        return super().format_help()
+
+    def _hint(self, word: str) -> str:
+        from difflib import get_close_matches  # slow to import
+
+        if not word.startswith("-"):
+            return ". Join names with commas, and quote a pattern for several files"
+        known = [flag for action in self._actions for flag in action.option_strings]
+        close = get_close_matches(word.partition("=")[0], known, 1, cutoff=0.75)
+        return f" (did you mean {close[0]}?)" if close else ""
+
+
 class _Version(Action):
     def __call__(self, parser: ArgumentParser, *_: Any, **__: Any) -> NoReturn:
         from importlib.metadata import version  # too slow to import for every command
@@ -35,7 +59,9 @@ def make_parser(first_word: str) -> ArgumentParser:
     """The parser of the command that a line starts with, or of them all if it is none."""
     parser = _Parser(prog="c45fast", description="Exact C4.5 and ID3 decision trees, fast.")
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    commands = parser.add_subparsers(
+        title="commands", metavar="COMMAND", required=True, parser_class=_Command
+    )
     for name in [first_word] if first_word in COMMANDS else COMMANDS:
         module = import_module(f"c45fast.cli.commands.{COMMANDS[name]}")
         summary = (module.__doc__ or "").partition("\n")[0]

@@ -12,7 +12,8 @@ from c45fast.cli import original_layout as layout
 from c45fast.cli.confusion import Confusion
 from c45fast.cli.console import note, progress, say
 from c45fast.cli.new_data import NewData
-from c45fast.cli.training import check_model_output, read_training
+from c45fast.cli.output import check_model_output
+from c45fast.cli.training import read_training
 from c45fast.data.encode import NO_CLASS, TrainingSet
 from c45fast.data.files.batches import Batch
 from c45fast.data.files.c45 import declared_values

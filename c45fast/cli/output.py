@@ -12,14 +12,45 @@ from c45fast.cli.console import harmless
 from c45fast.errors import OptionError
 
 STANDARD = "-"  # as a file's name: standard input or output
-_C45_FILES = (".names", ".data", ".test")
+C45_FILES = (".names", ".data", ".test")
+_TEXT_TABLES = (".csv", ".tsv", ".arff", *C45_FILES)
+_NOT_TEXT = (".parquet", ".xlsx", ".xls", ".ods", ".gz", ".bz2", ".xz", ".zst", ".zip")
 
 
 class _TrialOverError(Exception):
     pass
 
 
-def check_output(path: str, *inputs: str | None) -> None:
+def is_model_file(path: str) -> bool:
+    """Whether a path names an ordinary file that begins as a model does."""
+    from c45fast.tree.file import MAGIC  # it imports NumPy, which help does without
+
+    if not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        return file.read(len(MAGIC)) == MAGIC
+
+
+def check_model_output(path: str, *inputs: str | None) -> None:
+    """Refuse a place that a model cannot be saved to, or where it would replace a table."""
+    if path != os.devnull and is_standard_output(path):
+        raise OptionError("-o needs the name of a file: the report goes to standard output.")
+    _check_output(path, inputs)
+    has_content = os.path.isfile(path) and os.path.getsize(path)
+    if has_content and path.lower().endswith(_TEXT_TABLES + _NOT_TEXT) and not is_model_file(path):
+        raise OptionError(f"The model would overwrite {path}, which is not one. Name another file.")
+
+
+def check_text_output(path: str, *inputs: str | None) -> None:
+    """Refuse a place that text cannot be written to, or where it would replace a model."""
+    _check_output(path, inputs)
+    if path.lower().endswith(_NOT_TEXT):
+        raise OptionError(f"The output is plain text, so it cannot be named {path}.")
+    if not is_standard_output(path) and is_model_file(path):
+        raise OptionError(f"The output would overwrite the model {path}. Name another file.")
+
+
+def _check_output(path: str, inputs: tuple[str | None, ...]) -> None:
     """Refuse an output that is one of the inputs or cannot be written, before any work is done."""
     if not path:
         raise OptionError("The name of the output is empty.")
@@ -38,7 +69,7 @@ def _with_companions(inputs: tuple[str | None, ...]) -> Iterator[str]:
     for path in filter(None, inputs):
         yield path
         stem, suffix = os.path.splitext(path)
-        yield from ((stem if suffix in _C45_FILES else path) + other for other in _C45_FILES)
+        yield from ((stem if suffix in C45_FILES else path) + other for other in C45_FILES)
 
 
 def _identity(path: str, standard: int) -> tuple[int, int] | None:

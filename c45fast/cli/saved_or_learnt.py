@@ -1,26 +1,17 @@
 """The model of a command whose DATA may be a table or a model file."""
 
-import os
 from argparse import Namespace
 from typing import Any
 
 from c45fast.cli import flags
 from c45fast.cli.console import note, progress
 from c45fast.cli.new_data import load_model
+from c45fast.cli.output import is_model_file
 from c45fast.cli.training import read_training
 from c45fast.data import cells
 from c45fast.data.encode import TrainingSet
 from c45fast.errors import OptionError
 from c45fast.estimators.base import Classifier
-from c45fast.tree.file import MAGIC
-
-
-def is_model_file(path: str) -> bool:
-    """Whether a path names an ordinary file that begins as a model does."""
-    if not os.path.isfile(path):
-        return False
-    with open(path, "rb") as file:
-        return file.read(len(MAGIC)) == MAGIC
 
 
 def saved_or_learnt(args: Namespace) -> Classifier[Any]:

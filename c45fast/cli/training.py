@@ -1,6 +1,5 @@
 """The steps of `train`. Whatever can be refused is refused before the fit."""
 
-import os
 from argparse import Namespace
 from dataclasses import replace
 from typing import Any, cast
@@ -12,7 +11,7 @@ from c45fast.cli import training_report as report
 from c45fast.cli.confusion import Confusion
 from c45fast.cli.console import note, progress, say, say_json
 from c45fast.cli.new_data import NewData, evaluate
-from c45fast.cli.output import STANDARD, check_output, is_standard_output
+from c45fast.cli.output import STANDARD, check_model_output
 from c45fast.data.census import Census
 from c45fast.data.encode import TrainingSet
 from c45fast.data.files.streams import expand, name_of
@@ -87,13 +86,6 @@ def _check_files(args: Namespace) -> None:
     if args.output is not None:
         inputs = expand([args.data, args.test or args.data])
         check_model_output(args.output, *inputs, *flags.matrix_files(args))
-
-
-def check_model_output(path: str, *inputs: str | None) -> None:
-    """Refuse a place that a model cannot be saved to."""
-    if path != os.devnull and is_standard_output(path):
-        raise OptionError("-o needs the name of a file: the report goes to standard output.")
-    check_output(path, *inputs)
 
 
 def _open_test(path: str, schema: Schema, options: ReadOptions) -> NewData:

@@ -9,7 +9,7 @@ from argparse import ArgumentParser, Namespace
 from c45fast.amounts import counted
 from c45fast.cli import flags
 from c45fast.cli.console import progress
-from c45fast.cli.output import STANDARD, check_output, open_output
+from c45fast.cli.output import STANDARD, check_text_output, open_output
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -38,7 +38,7 @@ def run(args: Namespace) -> None:
     from c45fast.data.files.streams import expand
 
     options = flags.reading_options(args)
-    check_output(args.output, args.model, *expand(args.data), *flags.matrix_files(args))
+    check_text_output(args.output, args.model, *expand(args.data), *flags.matrix_files(args))
     model = load_model(args)
     predictions = Predictions(model, args.proba, args.explain)
     with open_output(args.output) as write, progress(args.output != STANDARD) as show:

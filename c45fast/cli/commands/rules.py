@@ -7,12 +7,13 @@ from argparse import ArgumentParser, Namespace
 
 from c45fast.cli import flags
 from c45fast.cli.console import say, say_json
+from c45fast.cli.output import is_model_file
 from c45fast.errors import OptionError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     """Declare the command's arguments."""
-    flags.add_data(parser)
+    flags.add_data(parser, or_model=True)
     help = "not a rule set, but a rule for each leaf of a tree (by default, of --learner c45)"
     parser.add_argument("--paths", action="store_true", help=help)
     flags.add_saving_and_testing(parser)
@@ -23,7 +24,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     """Print the rules."""
-    from c45fast.cli.saved_or_learnt import is_model_file
     from c45fast.cli.training import train
 
     args.learner = args.learner or ("c45" if args.paths else "rules")

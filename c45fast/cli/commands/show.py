@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from c45fast.cli import flags
-from c45fast.cli.output import check_output, open_output
+from c45fast.cli.output import check_text_output, open_output
 from c45fast.data.options import ReadOptions
 from c45fast.errors import OptionError
 from c45fast.options import whole_number
@@ -69,10 +69,11 @@ def run(args: Namespace) -> None:
         raise OptionError(f"--{key.replace('_', '-')} is not an option of --format {name}.")
     if args.test is None and flags.reading_options(args) != ReadOptions():
         raise OptionError("The reading options are for --test DATA, which was not given.")
-    check_output(args.output, args.model, *_test_files(args), *flags.matrix_files(args))
+    check_text_output(args.output, args.model, *_test_files(args), *flags.matrix_files(args))
     model = flags.with_matrix(load(args.model), args)
     if not hasattr(model, method):
-        raise OptionError(f"A {type(model).__name__} cannot be shown as {name}.")
+        others = " or ".join(key for key, known in FORMATS.items() if hasattr(model, known.method))
+        raise OptionError(f"A {type(model).__name__} cannot be shown as {name}, only as {others}.")
     if args.test is not None:
         given["test"] = _tested(model, args)
     text = getattr(model, method)(**given).removesuffix("\n") + "\n"
