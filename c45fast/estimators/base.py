@@ -1,5 +1,6 @@
 """What every classifier does."""
 
+import os
 import sys
 from abc import abstractmethod
 from collections.abc import Callable
@@ -88,11 +89,10 @@ class Classifier(Parameters, Deciding, Generic[Model]):
         return self._with_matrix(costs=None, payoffs=payoffs)
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """The likeliest class of each row."""
-        schema = self._require_fit().schema
+        """The likeliest class of each row of a table, or of a file that `X` names."""
         if is_dask(X):
             return self._lazily(X, type(self).predict)
-        return schema.classes.take(self.classify_encoded(encode_new(schema, X)))
+        return self.classes_.take(self.classify_encoded(self._encode(X)))
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """The probability of each class, a row for each row of `X`."""
@@ -118,7 +118,7 @@ class Classifier(Parameters, Deciding, Generic[Model]):
     def save(self, path: Path) -> None:
         """Write the model to a file, atomically. `load` reads it."""
         self._require_fit()
-        with atomic_write(path) as file:
+        with atomic_write(os.path.expanduser(path)) as file:
             self.write(file)
 
     def write(self, file: BinaryIO) -> None:
@@ -243,7 +243,12 @@ class Classifier(Parameters, Deciding, Generic[Model]):
         return predicted, labels
 
     def _encode(self, X: Any) -> Columns:
-        return encode_new(self.schema_, X)
+        if not isinstance(X, str | os.PathLike):
+            return encode_new(self.schema_, X)
+        from c45fast.data.files.batches import read_batches  # it imports Arrow
+
+        batches = (batch.columns for batch in read_batches(X, self.schema_))
+        return [np.concatenate(parts) for parts in zip(*batches, strict=True)]
 
     def _require_fit(self) -> Fitted[Model]:
         if self._fitted is not None:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from c45fast.data.encode import TrainingSet
 from c45fast.data.schema import Columns, Schema
 from c45fast.estimators.base import Classifier
+from c45fast.export.heaviest import checked_max_nodes
 from c45fast.export.plain import to_dict, to_json
 from c45fast.export.text import to_text
 from c45fast.learn.boost import boost
@@ -76,7 +77,7 @@ class BoostedC45Classifier(BoostOptions, Classifier[BoostedModel]):
     def to_text(self, max_nodes: int | None = None) -> str:
         """Each tree in C4.5's layout or, within `max_nodes`, the heaviest parts of the first."""
         trees = shown = self.trees_
-        each = None
+        max_nodes, each = checked_max_nodes(max_nodes), None
         if max_nodes is not None and max_nodes < self.size_:
             shown = trees[: max(max_nodes // _FEWEST_NODES_SHOWN, 1)]
             each = max_nodes // len(shown)

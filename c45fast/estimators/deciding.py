@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from c45fast.aligned import table
-from c45fast.data.encode import encode_new
 from c45fast.data.schema import Columns, Schema
 from c45fast.errors import OptionError
 from c45fast.export.conditions import printable
@@ -61,18 +60,22 @@ class Deciding(ABC):
     def weigh_encoded(self, columns: Columns) -> NDArray[np.float64]:
         """`predict_proba` for columns that are already encoded."""
 
+    @abstractmethod
+    def _encode(self, X: Any) -> Columns:
+        """New rows, encoded by the schema."""
+
     def decide(self, X: Any) -> NDArray[Any]:
         """Each row's decision of least expected cost, or greatest expected payoff."""
-        chosen = self.decide_encoded(encode_new(self.schema_, X)).decision
+        chosen = self.decide_encoded(self._encode(X)).decision
         return self._require_payoffs().labels.take(chosen)
 
     def expected_value(self, X: Any) -> NDArray[np.float64]:
         """The expected cost or payoff of each row's best decision."""
-        return self.decide_encoded(encode_new(self.schema_, X)).value
+        return self.decide_encoded(self._encode(X)).value
 
     def expected_values(self, X: Any) -> NDArray[np.float64]:
         """The expected cost or payoff of every decision, in the matrix's order, for each row."""
-        return self._require_payoffs().expected(self.weigh_encoded(encode_new(self.schema_, X)))
+        return self._require_payoffs().expected(self.weigh_encoded(self._encode(X)))
 
     def decide_encoded(self, columns: Columns) -> Choices:
         """The best decisions and their values, for columns that are already encoded."""
@@ -95,7 +98,7 @@ class Deciding(ABC):
     def _require_payoffs(self) -> Payoffs:
         if self.payoffs_ is None:
             raise OptionError(
-                "This model has no costs or payoffs. Fit it with one of those options, "
-                "or use `with_costs` or `with_payoffs`."
+                "This model has no costs or payoffs. Give it some with --costs or --payoffs "
+                "(with_costs or with_payoffs in Python)."
             )
         return self.payoffs_

@@ -15,7 +15,7 @@ _MOST_PADDED_CHARACTERS = 2**26
 
 def load(path: Path) -> Classifier[Any]:
     """The classifier that `save` wrote. A file that is not sound raises ModelFileError."""
-    with open(path, "rb") as file:
+    with open(os.path.expanduser(path), "rb") as file:
         try:
             return _restore(read_state(file))
         except ModelFileError as error:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from c45fast.data.encode import TrainingSet
 from c45fast.data.schema import Columns, Schema
 from c45fast.estimators.base import Classifier
+from c45fast.export.heaviest import checked_max_nodes
 from c45fast.export.plain import strict_json
 from c45fast.learn.builder import Progress
 from c45fast.learn.recipe import c45_recipe
@@ -80,7 +81,8 @@ class RuleSetClassifier(RuleOptions, Classifier[RuleModel]):
 
     def to_text(self, max_nodes: int | None = None) -> str:
         """The rules with their use and errors: all, or the `max_nodes` that are used most."""
-        return self._with_matrix_shown(listing.to_text(self.rule_set_, self.schema_, max_nodes))
+        text = listing.to_text(self.rule_set_, self.schema_, checked_max_nodes(max_nodes))
+        return self._with_matrix_shown(text)
 
     def explain(self, X: Any) -> RuleExplanations:
         """Each row's reason: the first rule that covers it."""

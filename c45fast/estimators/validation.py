@@ -156,7 +156,10 @@ def validate(
     """`cross_validate`, for a table that is already encoded."""
     n_rows = len(training.labels)
     if options.folds > n_rows:
-        raise OptionError(f"folds is {options.folds:,}, more than the rows: {n_rows:,}")
+        raise OptionError(
+            f"folds is {options.folds:,}, more than the rows: {n_rows:,}. "
+            "Ask for fewer with --folds (folds= in Python)."
+        )
     fold = stratified_folds(training.labels, options.folds, options.random_state)
     payoffs = payoffs_of(model, training.schema)
     results = [

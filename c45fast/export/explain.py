@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from types import SimpleNamespace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,8 +20,7 @@ MOST_PATHS = 10  # in the words for one row
 MOST_VALUES = 20  # in the words for one condition
 
 
-@dataclass(frozen=True)
-class Path:
+class Path(SimpleNamespace):  # as a dataclass, pandas would take its conditions to pieces
     """A way from the root to a node that answers, and the share of a row that took it."""
 
     share: float
@@ -89,12 +89,12 @@ class Explainer:
         tree = self.tree
         probabilities = tree.probabilities(np.array([node]))[0].tolist()
         return Path(
-            share,
-            node,
-            tuple(self.conditions(node)),
-            self.classes[tree.majority.item(node)],
-            dict(zip(self.classes, probabilities, strict=True)),
-            tree.weight.item(node),
+            share=share,
+            node=node,
+            conditions=tuple(self.conditions(node)),
+            prediction=self.classes[tree.majority.item(node)],
+            probabilities=dict(zip(self.classes, probabilities, strict=True)),
+            weight=tree.weight.item(node),
         )
 
 

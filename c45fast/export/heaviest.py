@@ -1,8 +1,11 @@
 """The part of a large tree that is worth showing."""
 
 import heapq
+import sys
 from dataclasses import dataclass
 from functools import cached_property
+from os import PathLike
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,16 +45,25 @@ class Part:
         return f"Showing the heaviest {shown:,} of {size:,} nodes." if shown < size else ""
 
 
+def checked_max_nodes(given: Any) -> int | None:
+    """The most nodes to show, from whatever a user gave."""
+    if given is None:
+        return None
+    if not hasattr(given, "__float__") or given != given:
+        hint = " This returns text, and writes no file." * isinstance(given, str | PathLike)
+        raise OptionError(f"max_nodes must be a number of nodes or None, not {given!r}.{hint}")
+    if given < 1:
+        raise OptionError(f"At least 1 node must be shown, not {given}.")
+    return int(min(given, sys.maxsize))
+
+
 def heaviest_part(tree: Tree, max_nodes: int | None) -> Part:
     """At most `max_nodes` nodes, found by opening the heaviest tests first.
 
     A test's few heaviest branches open together. Any others then compete by their own weight, so
     that a test with thousands of branches does not use up the room.
     """
-    if max_nodes is not None and not hasattr(max_nodes, "__float__"):
-        raise OptionError(f"max_nodes must be a number of nodes or None, not {max_nodes!r}.")
-    if max_nodes is not None and max_nodes < 1:
-        raise OptionError(f"At least 1 node must be shown, not {max_nodes}.")
+    max_nodes = checked_max_nodes(max_nodes)
     if max_nodes is None or max_nodes >= len(tree):
         return Part(tree, np.ones(len(tree), bool))
     is_shown, room = np.zeros(len(tree), bool), max_nodes
