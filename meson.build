@@ -22,6 +22,8 @@ cython_args = [
 ]
 
 kernels = [
+  'cells',
+  'codes',
   'covers',
   'divide',
   'estimate',

@@ -45,32 +45,11 @@ cdef Py_ssize_t count_mark(
     return total
 
 
-def has_zero_padding(const uint8_t[::1] text, uint8_t separator):
-    """Whether some cell may be a whole number with a leading zero, like 00501 and unlike 07:30."""
-    cdef Py_ssize_t at = 0, n = text.shape[0]
-    cdef uint8_t found = 0
-    if n > 1:  # the first and the last cell each lack a neighbour
-        found = is_padded(0, text[0], text[1], text[2] if n > 2 else 0, separator)
-        found |= is_padded(text[n - 3] if n > 2 else 0, text[n - 2], text[n - 1], 0, separator)
-    with nogil:
-        while at < n - 3 and not found:
-            found = any_padded(&text[at], min(n - 3 - at, BLOCK), separator)
-            at += BLOCK
-    return bool(found)
-
-
-cdef uint8_t any_padded(const uint8_t* text, Py_ssize_t n, uint8_t separator) noexcept nogil:
-    cdef Py_ssize_t i
-    cdef uint8_t found = 0
-    for i in range(n):
-        found |= is_padded(text[i], text[i + 1], text[i + 2], text[i + 3], separator)
-    return found
-
-
-cdef inline uint8_t is_padded(
-    uint8_t before, uint8_t first, uint8_t second, uint8_t after, uint8_t separator
-) noexcept nogil:
-    # Quotes, white space and line breaks all come before the comma; - . and / are neighbours.
-    cdef uint8_t opens = (before <= c",") | (before == separator)
-    cdef uint8_t goes_on = ((<uint8_t>(after - c"-") <= 2) | (after == c":")) & (after != separator)
-    return opens & (first == c"0") & (<uint8_t>(second - c"0") <= 9) & (goes_on == 0)
+def last_line_start(const uint8_t[::1] text):
+    """The offset past the last line break, or 0. A final CR may be only half of one."""
+    cdef Py_ssize_t end = text.shape[0]
+    if end and text[end - 1] == c"\r":
+        end -= 1
+    while end and text[end - 1] != c"\n" and text[end - 1] != c"\r":
+        end -= 1
+    return end

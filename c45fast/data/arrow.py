@@ -6,12 +6,14 @@ if it is installed, which takes longer than reading most files.
 
 from collections.abc import Sequence
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from c45fast._kernels.cells import distinct
+from c45fast._kernels.codes import recode
 from c45fast.data.arrays import from_numpy, from_objects, plain_categories
 from c45fast.data.column import Column, code_type, coded
 from c45fast.data.threads import for_each_column
@@ -24,10 +26,17 @@ def _chunks(array: Any) -> list[Any]:
     return [chunk for chunk in chunks if len(chunk)]
 
 
-def _joined(pieces: list[NDArray[Any]], dtype: Any) -> NDArray[Any]:
+def pooled(count: int, dtype: Any) -> NDArray[Any]:
+    """`np.empty`, from Arrow's pool, which has the parser's memory at hand to use again."""
+    return np.frombuffer(pa.allocate_buffer(count * np.dtype(dtype).itemsize), dtype)
+
+
+def end_to_end(pieces: list[NDArray[Any]], dtype: Any) -> NDArray[Any]:
+    """Some arrays as one, which is no copy if there is only one."""
     if len(pieces) == 1:
         return pieces[0].astype(dtype, copy=False)
-    return np.concatenate(pieces or [np.empty(0)], dtype=dtype, casting="unsafe")
+    out = pooled(sum(map(len, pieces)), dtype)
+    return np.concatenate(pieces, out=out, casting="unsafe") if pieces else out
 
 
 def _bits(chunk: Any, buffer: int) -> NDArray[np.bool_]:
@@ -40,7 +49,7 @@ def _bits(chunk: Any, buffer: int) -> NDArray[np.bool_]:
 
 def nulls(array: Any) -> NDArray[np.bool_] | None:
     """Which rows are null, if any is."""
-    return ~_joined([_bits(c, 0) for c in _chunks(array)], bool) if array.null_count else None
+    return ~end_to_end([_bits(c, 0) for c in _chunks(array)], bool) if array.null_count else None
 
 
 def _fixed(array: Any, letter: str, unit: str = "", cast: Any = None) -> NDArray[Any]:
@@ -50,7 +59,15 @@ def _fixed(array: Any, letter: str, unit: str = "", cast: Any = None) -> NDArray
         np.frombuffer(chunk.buffers()[1], dtype, len(chunk), chunk.offset * dtype.itemsize)
         for chunk in _chunks(array)
     ]
-    return _joined(views, cast or dtype)
+    return end_to_end(views, cast or dtype)
+
+
+def validate(array: Any) -> None:
+    """Raise ArrowInvalid if an array is damaged. Arrow checks a dictionary's codes slowly."""
+    for chunk in _chunks(array):
+        is_coded = pa.types.is_dictionary(chunk.type)
+        are_in_range = is_coded and _fixed(chunk.indices, "u").max() < len(chunk.dictionary)
+        (chunk.dictionary if are_in_range else chunk).validate(full=True)
 
 
 def from_arrow(array: Any, field: Any = None) -> Column:
@@ -75,9 +92,9 @@ def _convert(array: Any) -> Column:
         return column.renamed(plain_categories(list(column.values)))
     if types.is_string(kind) or types.is_large_string(kind) or types.is_string_view(kind):
         text = array.cast(pa.large_string()) if types.is_string_view(kind) else array
-        return from_dictionary(text.dictionary_encode())
+        return from_texts([Texts.of(chunk, nulls(chunk)) for chunk in _chunks(text)])
     if types.is_boolean(kind):
-        return from_numpy(_joined([_bits(c, 1) for c in _chunks(array)], bool), nulls(array))
+        return from_numpy(end_to_end([_bits(c, 1) for c in _chunks(array)], bool), nulls(array))
     if types.is_timestamp(kind) or types.is_duration(kind):
         letter = "M" if types.is_timestamp(kind) else "m"
         column = from_numpy(_fixed(array, letter, f"[{kind.unit}]"), nulls(array))
@@ -90,6 +107,45 @@ def _convert(array: Any) -> Column:
         since_midnight = _fixed(array, "i").astype(f"M8[{kind.unit}]")
         return Column("time", from_numpy(since_midnight, nulls(array)).data)
     return from_objects(array.to_pylist())
+
+
+def cell_buffers(chunk: Any) -> tuple[NDArray[Any], NDArray[np.uint8]]:
+    """The offsets and the bytes of an array of strings."""
+    _, offsets, text = chunk.buffers()
+    size = 8 if pa.types.is_large_string(chunk.type) else 4
+    offsets = np.frombuffer(offsets, f"i{size}", len(chunk) + 1, chunk.offset * size)
+    return offsets, np.frombuffer(text or b"", np.uint8)
+
+
+class Texts(NamedTuple):
+    """Some strings, as codes into the distinct ones, which are not yet Python's."""
+
+    codes: NDArray[Any]
+    sizes: NDArray[np.int64]
+    text: bytearray
+
+    @classmethod
+    def of(cls, chunk: Any, skip: NDArray[np.bool_] | None = None) -> "Texts":
+        """An array of strings. The rows to skip are missing."""
+        codes, sizes, text = distinct(*cell_buffers(chunk), skip)
+        return cls(codes.astype(code_type(len(sizes)), copy=False), sizes, text)
+
+
+def _offsets(sizes: list[NDArray[np.int64]]) -> NDArray[np.int64]:
+    return np.concatenate([np.zeros(1, np.int64), *sizes]).cumsum()
+
+
+def from_texts(pieces: list[Texts]) -> Column:
+    """Strings, end to end, as categories. Raises UnicodeDecodeError if one is not UTF-8."""
+    text = np.frombuffer(b"".join(piece.text for piece in pieces), np.uint8)
+    table, sizes, joined = distinct(_offsets([piece.sizes for piece in pieces]), text)
+    codes = out = pooled(sum(len(piece.codes) for piece in pieces), code_type(len(sizes)))
+    for piece in pieces:
+        recode(piece.codes, table[: len(piece.sizes)], out)
+        table, out = table[len(piece.sizes) :], out[len(piece.codes) :]
+    buffers = [None, pa.py_buffer(_offsets([sizes])), pa.py_buffer(joined)]
+    values = pa.Array.from_buffers(pa.large_string(), len(sizes), buffers).to_pylist()
+    return Column("category", codes, values)
 
 
 def from_dictionary(array: Any) -> Column:

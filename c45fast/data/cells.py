@@ -63,9 +63,10 @@ def decide(tally: Tally, options: ReadOptions, likely_mark: str | None) -> Readi
     """How to read a text file's column, from its trimmed cells that are not missing."""
     if are_plainly_names(tally, sum(tally.values())):
         return Reading("identifier")
-    if _are_numbers(tally):
+    are_dates = tally and all(map(dates.is_date, tally))  # quicker than ruling out numbers
+    if not are_dates and _are_numbers(tally):
         return _as_numbers(tally, options.decimal or numerals.choose_mark(tally, likely_mark))
-    if _are_all(tally, dates.is_date, "a date or time"):
+    if are_dates or _are_all(tally, dates.is_date, "a date or time"):
         return Reading("date", options.date_order or dates.choose_order(tally))
     if _is_identifier(tally):
         return Reading("identifier")

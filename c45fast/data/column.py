@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from c45fast._kernels.codes import count_codes, recode
 from c45fast._kernels.objects import as_new_codes
 from c45fast.data.options import flag, shown
 from c45fast.data.schema import Attribute, Kind
 from c45fast.errors import DataError
-from c45fast.tasks import pieces
 
 EXACT = 2**53  # a double holds every whole number up to here
 DAY = 86_400_000_000  # in microseconds
@@ -84,13 +84,10 @@ class Column:
 
     def counts(self) -> NDArray[np.intp]:
         """How many rows hold each of a categorical column's values."""
-        data, size = self.data, len(self.values)
-        if size * data.itemsize <= 32 < len(data) // 100:  # a few vectorised passes are quicker
-            return np.array([np.count_nonzero(data == code) for code in range(size)], np.intp)
-        counts = np.zeros(size + 1, np.intp)
-        for rows in pieces(len(data), max(ROWS_IN_CACHE, 4 * size)):
-            counts += np.bincount(np.add(data[rows], 1, dtype=np.intp), minlength=size + 1)
-        return counts[1:]
+        return count_codes(self._codes(), len(self.values))
+
+    def _codes(self) -> NDArray[Any]:
+        return np.ascontiguousarray(self.data, code_type(len(self.values)))
 
     def tally(self) -> dict[Any, int]:
         """The values that occur, and how often."""
@@ -110,7 +107,9 @@ class Column:
         """With other values in place of its own; None makes one missing."""
         if None not in values:
             return replace(self, values=values)
-        return replace(coded(list(values)).take_codes(self.data), declared=self.declared)
+        codes, kept = as_new_codes(list(values))
+        data = self.recoded(codes.tolist(), len(kept))
+        return Column("category", data, kept, declared=self.declared)
 
     def without_unused(self) -> "Column":
         """Without the categories that no row holds."""
@@ -158,10 +157,8 @@ class Column:
         """The data with each code replaced by its entry in `codes`, which are below `count`."""
         if codes == list(range(len(codes))):
             return self.data.astype(code_type(count), copy=False)
-        table = np.array([*codes, -1], code_type(count))
-        data = np.empty(len(self.data), table.dtype)
-        for rows in pieces(len(data), ROWS_IN_CACHE):  # `take` first widens its indexes to 64 bits
-            data[rows] = table.take(self.data[rows])
+        data = np.empty(len(self.data), code_type(count))
+        recode(self._codes(), np.array(codes, np.int32), data)
         return data
 
 

@@ -1,11 +1,11 @@
-"""Sharing the columns of a long table among threads."""
+"""Sharing the columns of a long table, or the rows of a long file, among threads."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, TypeVar
 
 from c45fast.errors import DataError
-from c45fast.tasks import Workers, count_threads, together
+from c45fast.tasks import Task, Workers, count_threads, together
 
 _ROWS_FOR_THREADS = 50_000
 
@@ -30,3 +30,17 @@ def for_each_column(work: Callable[[Key], Result], keys: Iterable[Key], rows: in
         if isinstance(result, DataError):
             raise result
     return results
+
+
+def for_each_as_it_comes(
+    work: Callable[[Key], Result], items: Iterator[Key], on_threads: bool
+) -> list[Result]:
+    """Some work on each item. While one thread works on an item, another fetches the next."""
+    results: dict[int, Result] = {}
+
+    def onwards(i: int) -> Task[None]:
+        if (item := next(items, None)) is not None:
+            yield [lambda: results.__setitem__(i, work(item)), onwards(i + 1)]
+
+    Workers(count_threads(None) if on_threads else 0).run(onwards(0))
+    return [results[i] for i in range(len(results))]

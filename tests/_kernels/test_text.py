@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from c45fast._kernels.text import count_marks, has_zero_padding
+from c45fast._kernels.text import count_marks, last_line_start
 
 
 @pytest.mark.parametrize("size", [0, 1, 2, 3, 239, 241, 30_720, 30_721, 30_722, 100_000])
@@ -14,11 +14,9 @@ def test_marks_are_counted_wherever_they_lie(size):
         assert count_marks(memoryview(text), marks) == wanted
 
 
-@pytest.mark.parametrize("before", [0, 1, 5, *range(30_717, 30_723)])
-@pytest.mark.parametrize("after", [b"", b"\n", b";1;1"])
-def test_zero_padding(before, after):
-    def is_padded(cell):
-        return has_zero_padding(memoryview(b";" * before + cell + after), ord(";"))
-
-    assert all(map(is_padded, [b"01", b"00501", b'"07"', b" 09"]))
-    assert not any(map(is_padded, [b"0", b"101", b"0.01", b"07:30", b"01/02/2024", b"1-01"]))
+@pytest.mark.parametrize(
+    ("text", "start"),
+    [(b"", 0), (b"ab", 0), (b"a\n", 2), (b"a\nb", 2), (b"a\rb", 2), (b"a\r\n", 3), (b"a\nb\r", 2)],
+)
+def test_the_last_line_starts_after_a_whole_line_break(text, start):
+    assert last_line_start(memoryview(text)) == start

@@ -80,13 +80,13 @@ class _Rows:
     date_formats: dict[int, str]
     weighted: bool
 
-    def to_csv(self, data: Bytes, start: int, first_line: int) -> bytes | None:
+    def to_csv(self, data: Bytes, first_line: int) -> bytes | None:
         if not (self.date_formats or self.weighted):
-            if not any(counted(data, start, _MARKS)):
+            if not any(counted(data, *_MARKS)):
                 return None
-            if re.compile(_USUAL_ROWS % (_CELL, _CELL, len(self.zeros) - 1)).fullmatch(data, start):
-                return re.sub(rb"%(?<![^\r\n]%)[^\r\n]*+", b"", data[start:]).replace(b"'", b'"')
-        lines = enumerate(split_lines(decoded(data[start:], self.name, first_line)), first_line)
+            if re.compile(_USUAL_ROWS % (_CELL, _CELL, len(self.zeros) - 1)).fullmatch(data):
+                return re.sub(rb"%(?<![^\r\n]%)[^\r\n]*+", b"", data).replace(b"'", b'"')
+        lines = enumerate(split_lines(decoded(data, self.name, first_line)), first_line)
         rows = (self._row(line, f"{self.name}, line {number}") for number, line in lines)
         return "\n".join(rows).encode()
 
@@ -135,7 +135,7 @@ def arff_layout(data: Bytes, name: str) -> Layout:
         decoded(data[:4096], name, cut=True)
         raise DataError(f"{name} has no @data line, so it is not a whole ARFF file.")
     layout = Layout("arff", [], frozenset({"", "?"}), start=end.end(), mark="point")
-    weighted = holds(data, end.end(), b"{") and bool(_WEIGHTED.search(data, end.end()))
+    weighted = holds(data[end.end() :], b"{") and bool(_WEIGHTED.search(data, end.end()))
     rows = _Rows(name, [], {}, weighted)
     statements: list[tuple[str, list[str]]] = []
     for number, line in enumerate(split_lines(decoded(data[start : end.start()], name)), 1):

@@ -15,8 +15,7 @@ from c45fast.errors import DataError
 _NAME = re.compile(r"((?:\\.?|[^\\,:|.]++|\.(?![\s|]|$))*+)([,:.]|\|.*|$)")
 _CELL = re.compile(r"((?:\\.?|[^\\,|]++)*+)(,|\|.*|$)")
 _LAST_PERIOD = re.compile(r"(?<!\\)\.\s*$")
-_PERIODS = (b".\n", b".\r")
-_NOT_CSV = (b"\\", b'"', b"\t", b"  ", b". ", b"..\n", b"..\r")
+_NOT_CSV = (b'"', b"\t", b"  ", b". ")
 
 
 def names_file(path: str) -> str | None:
@@ -69,15 +68,17 @@ def _row(line: str) -> str:
     return ",".join("?" if cell.strip() == "?" else csv_cell(_text(cell)) for cell in cells)
 
 
-def _to_csv(name: str, data: Bytes, start: int, first_line: int) -> bytes | None:
-    comments, *found = counted(data, start, [b"|", *_PERIODS, *_NOT_CSV])
-    if comments and data.find(b"\\", start) < 0:  # then no bar is escaped
-        rows = re.sub(rb"\|[^\r\n]*+", b"", data[start:])
-        return _to_csv(name, rows, 0, first_line) or rows
-    if any(found[len(_PERIODS) :]) or data[-2:] == b"..":
-        return "\n".join(map(_row, split_lines(decoded(data[start:], name, first_line)))).encode()
-    if any(found) or data[-1:] == b".":
-        return data[start:].removesuffix(b".").replace(b".\n", b"\n").replace(b".\r", b"\r")
+def _to_csv(name: str, data: Bytes, first_line: int) -> bytes | None:
+    comments, escapes, lf, cr, *others = counted(data, b"|", b"\\", b".\n", b".\r", *_NOT_CSV)
+    if comments and not escapes:  # then no bar is escaped
+        rows = re.sub(rb"\|[^\r\n]*+", b"", data)
+        return _to_csv(name, rows, first_line) or rows
+    has_periods = lf or cr or data[-1:] == b"."
+    has_two = has_periods and (any(counted(data, b"..\n", b"..\r")) or data[-2:] == b"..")
+    if escapes or has_two or any(others):
+        return "\n".join(map(_row, split_lines(decoded(data, name, first_line)))).encode()
+    if has_periods:
+        return bytes(data).removesuffix(b".").replace(b".\n", b"\n").replace(b".\r", b"\r")
     return None
 
 

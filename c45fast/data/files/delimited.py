@@ -1,11 +1,7 @@
-"""Rows of delimited text, parsed by Arrow.
-
-A column whose first rows are plain numbers or ISO dates is converted as it is parsed. Any other,
-and any for which that could lose something, stays text for `cells` to interpret.
-"""
+"""Rows of delimited text, parsed by Arrow."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from itertools import islice, product
 from typing import Any
 
@@ -13,209 +9,157 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from c45fast._kernels.text import has_zero_padding
 from c45fast.data import numerals
-from c45fast.data.arrow import from_arrow, from_dictionary, nulls
-from c45fast.data.column import EXACT, Column
+from c45fast.data.column import Column
 from c45fast.data.files import syntax
-from c45fast.data.files.layout import SAMPLE_ROWS, Layout, head, records, too_long
-from c45fast.data.files.streams import Bytes, arrow_buffer, count_lines, decoded, holds, viewed
-from c45fast.data.limits import MAX_CELL_LENGTH, MAX_ROW_BYTES
+from c45fast.data.files.conversions import TEXT, Conversion, likely_conversion
+from c45fast.data.files.layout import SAMPLE_ROWS, Layout, head, records
+from c45fast.data.files.runs import Runs, UnsettledError
+from c45fast.data.files.streams import count_lines, decoded, holds, in_arrow, viewed
+from c45fast.data.limits import MAX_CELL_LENGTH
 from c45fast.data.options import shown
 from c45fast.data.threads import for_each_column
 from c45fast.errors import DataError
 
 LITERAL = "\0"  # put before a missing-value word that was in quotes; no text holds it
 
-_TEXT = pa.dictionary(pa.int32(), pa.string())
-_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?(Z|[+-]\d\d:?\d\d)?)?")
+
+class _ConversionError(Exception):
+    """A column, the argument, has a cell that Arrow cannot convert."""
 
 
 class TextPart:
-    """Whole rows of a text file."""
+    """Whole rows of a text file, which start at this line."""
 
-    def __init__(self, data: Bytes, start: int, layout: Layout, name: str, line: int) -> None:
-        if layout.to_csv and (rewritten := layout.to_csv(data, start, line)) is not None:
-            data, start = rewritten, 0
-        self._has_quotes = holds(data, start, b'"')
-        may_be_untidy = self._has_quotes or layout.separator == " "
-        if may_be_untidy and (tidy := syntax.tidied(data, start, layout.separator)) is not None:
-            data, start = tidy, 0
+    def __init__(self, pieces: Iterable[Any], layout: Layout, name: str, line: int) -> None:
         self.layout, self.name, self.rows = layout, name, 0
-        self._data, self._start, self._line = data, start, line
-        self._checked = False
-        rows = records(head(data, start, name, line), layout.separator)
+        self._runs, self._line = Runs(pieces, layout, name, line), line
+        rows = records(head(viewed(self._runs.first()), 0, name, line), layout.separator)
         self._sample = [r for r in islice(rows, SAMPLE_ROWS) if len(r.raw) == len(layout.names)]
-        # Taken to be so until a quoted cell is seen to have a line break.
-        self._rows_are_lines = not any("\n" in "".join(row.raw) for row in self._sample)
-        row_size = sum(row.end - row.start for row in self._sample[:1])
-        self._block_size = min(max(256 * row_size, 2**20), MAX_ROW_BYTES)
+        # In a file of one column, an empty line is a row whose cell is empty.
+        self._keeps_empty = len(layout.names) == 1 and not layout.to_csv
+
+    def _whole(self) -> memoryview:
+        return viewed(in_arrow(*self._runs.buffers()))
 
     def place(self, row: int | None) -> str:
         """The file and the line of a row."""
         if row is None:
             return self.name
-        offset = syntax.row_offset(self._data, self._start, self.layout.separator, row)
-        return f"{self.name}, line {self._line + count_lines(self._data, self._start, offset)}"
+        rows = self._whole()
+        above = rows[: syntax.row_offset(rows, self.layout.separator, row)]
+        return f"{self.name}, line {self._line + count_lines(above)}"
 
     def read(self, wanted: Collection[int], as_text: Collection[int]) -> dict[int, Column]:
         """Some columns, by position. One of text has its cells as they are written."""
-        types = dict.fromkeys(wanted or [0], _TEXT)
-        types |= self._direct_types([i for i in wanted if i not in as_text])
-        table = self._parse_or_fall_back(types)
-        self.rows = table.num_rows
-        arrays = dict(zip(types, table.columns, strict=True))
-        del table  # each column's chunks are freed as soon as they are joined
-        converted = for_each_column(lambda i: self._column(arrays.pop(i)), types, self.rows)
-        found = dict(zip(types, converted, strict=True))
-        columns = {i: column for i, column in found.items() if column is not None}
+        sample = list(zip(*(row.cells for row in self._sample), strict=True))
+        tries = {
+            i: likely_conversion(sample[i], self.layout) if sample and i not in as_text else TEXT
+            for i in wanted or [0]
+        }
+        columns: dict[int, Column] = {}
+        while tries:
+            found = self._converted(tries)
+            columns |= {i: column for i, column in found.items() if isinstance(column, Column)}
+            tries = {i: other for i, other in found.items() if isinstance(other, Conversion)}
         texts = {i: column for i, column in columns.items() if column.kind == "category"}
         self._check_text(texts)
         self._mark_quoted_words(texts)
-        again = found.keys() - columns.keys()
-        return columns | (self.read(again, again) if again else {})
+        return columns
 
     def cells(self, wanted: Collection[int]) -> list[Any]:
         """Some columns as they are written, each an Arrow array of large strings."""
-        table = self._parse_or_fall_back(dict.fromkeys(wanted, pa.large_string()))
-        return [column.combine_chunks() for column in table.columns]
+        kind = pa.large_string()
+        try:
+            pieces = self._parsed(dict.fromkeys(wanted, Conversion(kind)))
+        except _ConversionError:
+            decoded(self._whole(), self.name, self._line)
+            raise
+        return [pa.chunked_array(pieces[i], kind).combine_chunks() for i in wanted]
 
     def empty_rows(self) -> list[int]:
         """The rows that are empty in every column, whether or not it has been read."""
-        return syntax.empty_rows(self._data, self._start, self.layout.separator)
+        return syntax.empty_rows(self._whole(), self.layout.separator)
 
     def last_cells(self) -> list[str]:
         """The cells of the last line that has any."""
-        tail = syntax.tail(self._data, self._start, self.layout.separator)
-        rows = records(tail.decode(errors="replace"), self.layout.separator)
+        separator = self.layout.separator
+        tails = (syntax.tail(viewed(run), separator) for run in reversed(self._runs.buffers()))
+        rows = records(next(filter(None, tails), b"").decode(errors="replace"), separator)
         return next((row.cells[: len(self.layout.names)] for row in rows), [])
 
-    @property
-    def _keeps_empty(self) -> bool:
-        """In a file of one column, an empty line is a row whose cell is empty."""
-        is_one_column = len(self.layout.names) == 1 and not self.layout.to_csv
-        return is_one_column and len(self._data) > self._start
-
-    @property
-    def _decimal_comma(self) -> bool:
-        return self.layout.mark == "comma" and self.layout.separator != ","
-
-    def _direct_types(self, candidates: list[int]) -> dict[int, Any]:
-        """The columns that Arrow can convert, going by the first rows."""
-        layout, types, whole = self.layout, {}, []
-        readable = self._decimal_comma or (layout.dot_is_decimal and layout.mark != "comma")
-        sample = list(zip(*(row.cells for row in self._sample), strict=True))
-        for i in candidates if sample else ():
-            cells = [cell for cell in set(sample[i]) if cell.lower() not in layout.words]
-            if self._decimal_comma:
-                numbers = [cell.replace(".", "_").replace(",", ".") for cell in cells]
-            else:
-                numbers = cells
-            if all(map(numerals.PLAIN.fullmatch, numbers)):
-                if readable:
-                    types[i] = pa.float64()
-                    whole += [i] if all(map(str.isdigit, cells)) else []
-            elif all(moments := list(map(_ISO.fullmatch, cells))):
-                types[i] = pa.timestamp("us", "UTC" if any(m and m[1] for m in moments) else None)
-        if whole and has_zero_padding(viewed(self._data)[self._start :], ord(layout.separator)):
-            types |= dict.fromkeys(whole, _TEXT)
-        # Arrow would take -999.0 for a number, even where -999 means missing.
-        return {} if any(map(numerals.is_number, layout.words)) else types
-
-    def _parse_or_fall_back(self, types: dict[int, Any]) -> Any:
-        """Parse, taking as text the columns that turn out not to be what they seemed."""
-        spellings = {s for w in self.layout.words for s in (w, w.upper(), w.title(), "NaN")}
-        words = [s for s in spellings if s.lower() in self.layout.words]
-        padded = ["".join(parts) for parts in product(("", " "), words, ("", " "))]
+    def _converted(self, how: dict[int, Conversion], **nulls: Any) -> dict[int, Any]:
+        """Each column, or the conversion to try next."""
         failures = 0
         while True:
             try:
-                table = self._parse(types, null_values=padded)
-                if self._quotes_are_settled(table.num_rows):
-                    return table
-            except pa.ArrowInvalid as error:
-                found = re.match(r"In CSV column #(\d+)", str(error))
-                if found and types.get(int(found[1]), _TEXT) != _TEXT:
-                    failures += 1
-                    types |= dict.fromkeys([int(found[1])] if failures < 3 else types, _TEXT)
-                else:
-                    self._recover(str(error))
+                pieces = self._parsed(how, **nulls)
+                break
+            except _ConversionError as error:
+                failures += 1
+                how = how | dict.fromkeys(error.args if failures < 3 else how, TEXT)
 
-    def _quotes_are_settled(self, rows: int) -> bool:
-        """Whether a parse can be trusted. Arrow is far quicker if it may cut at any line break."""
-        if not (self._has_quotes and self._rows_are_lines):
-            return True
-        data, start = self._data, self._start
-        # A quoted cell that is cut between two blocks can give a row for each of its lines.
-        is_cut = syntax.may_cut_a_cell(data, start, self._block_size)
-        self._rows_are_lines = not is_cut and syntax.has_lines(data, start, rows, self._keeps_empty)
-        return self._rows_are_lines
+        def joined(i: int) -> Column | Conversion:
+            return how[i].joined(pieces.pop(i), self.layout)  # which frees them
 
-    def _recover(self, message: str) -> None:
-        """Make another try at parsing worthwhile, or raise the cause of the failure."""
-        if self._has_quotes and self._rows_are_lines:
-            self._rows_are_lines = False
-        elif "straddl" in message and self._block_size < MAX_ROW_BYTES:
-            self._block_size = MAX_ROW_BYTES
-        elif not self._checked:
-            rows = self._data[self._start :]
-            decoded(rows, self.name, self._line)
-            self._data, self._start = syntax.without_blank_rows(rows, self.layout), 0
-            self._check_rows()
-        elif "straddl" in message:
-            lengths = [len(line) for line in self._data[self._start :].splitlines()]
-            raise too_long(self.name, self._line + int(np.argmax(lengths)))
-        else:
-            raise DataError(f"{self.name} cannot be read: {message[:200]}")
+        try:
+            return dict(zip(how, for_each_column(joined, how, self.rows), strict=True))
+        except UnicodeDecodeError:
+            decoded(self._whole(), self.name, self._line)
+            raise
 
-    def _check_rows(self) -> None:
-        self._checked = True
-        syntax.check_rows(self._data, self._start, self.layout, self.name, self._line)
-
-    def _parse(self, types: dict[int, Any], **converting: Any) -> Any:
-        rows = arrow_buffer(self._data)[self._start :]
-        rows = rows if rows.size else arrow_buffer(b"\n")  # Arrow refuses no bytes at all
-        return csv.read_csv(
-            pa.BufferReader(rows),
-            csv.ReadOptions(
-                column_names=list(map(str, range(len(self.layout.names)))),
-                block_size=self._block_size,
-            ),
-            csv.ParseOptions(
-                delimiter=self.layout.separator,
-                newlines_in_values=not self._rows_are_lines,
-                ignore_empty_lines=not self._keeps_empty,
-            ),
-            csv.ConvertOptions(
-                column_types={str(i): kind for i, kind in types.items()},
-                include_columns=list(map(str, types)),
-                decimal_point="," if self._decimal_comma else ".",
-                **converting,
-            ),
+    def _parsed(self, how: dict[int, Conversion], **nulls: Any) -> dict[int, list[Any]]:
+        """The pieces of each column."""
+        names = list(map(str, range(len(self.layout.names))))
+        reading = csv.ReadOptions(column_names=names, use_threads=False, block_size=2**30)
+        converting = csv.ConvertOptions(
+            column_types={names[i]: conversion.arrow_type for i, conversion in how.items()},
+            include_columns=[names[i] for i in how],
+            decimal_point="," if self.layout.plain_mark == "comma" else ".",
+            **nulls or {"null_values": self._spelt_words()},
         )
 
-    def _column(self, array: Any) -> Column | None:
-        """A parsed column; None if its text is needed after all."""
-        if array.type == _TEXT:
-            return from_dictionary(array)
-        column = from_arrow(pa.concat_arrays(array.chunks) if array.num_chunks > 1 else array)
-        if column.kind == "number" and len(array):
-            if not -EXACT < column.data.min() <= column.data.max() < EXACT:
-                return None
-            if column.missing is not None:
-                column.data, column.missing = column.numbers(), None
-            column.style = "comma" if self._decimal_comma else "point"
-        return column
+        def parse(run: Any) -> list[tuple[int, list[Any]]]:
+            batches = self._table(run, reading, converting).to_batches() if len(run) else []
+            return [(batch.num_rows, list(map(piece, how.values(), batch))) for batch in batches]
+
+        def piece(conversion: Conversion, chunk: Any) -> Any:
+            return conversion.piece(chunk, self.layout)
+
+        batches = [batch for run in self._runs.map(parse) for batch in run]
+        self.rows = sum(rows for rows, _ in batches)
+        return {i: [pieces[k] for _, pieces in batches] for k, i in enumerate(how)}
+
+    def _spelt_words(self) -> list[str]:
+        spellings = {s for w in self.layout.words for s in (w, w.upper(), w.title(), "NaN")}
+        words = [s for s in spellings if s.lower() in self.layout.words]
+        return ["".join(parts) for parts in product(("", " "), words, ("", " "))]
+
+    def _table(self, run: Any, reading: Any, converting: Any) -> Any:
+        is_settled = self._runs.is_settled
+        parsing = csv.ParseOptions(
+            delimiter=self.layout.separator,
+            newlines_in_values=is_settled,
+            ignore_empty_lines=not self._keeps_empty,
+        )
+        try:
+            table = csv.read_csv(pa.BufferReader(run), reading, parsing, converting)
+        except pa.ArrowInvalid as error:
+            if found := re.match(r"In CSV column #(\d+)", str(error)):
+                raise _ConversionError(int(found[1])) from None
+            if is_settled:
+                raise DataError(f"{self.name} cannot be read: {str(error)[:200]}") from None
+            raise UnsettledError from None
+        if is_settled or syntax.rows_are_lines(
+            viewed(run), len(table), self.layout, self._keeps_empty
+        ):
+            return table
+        raise UnsettledError
 
     def _check_text(self, texts: dict[int, Column]) -> None:
-        # An open quote swallows lines without any complaint from Arrow.
-        if self._has_quotes and not self._checked:
-            tail = syntax.tail(self._data, self._start, self.layout.separator)
-            if not self._rows_are_lines or tail.count(b'"') % 2:
-                self._check_rows()
         for i, column in texts.items():
             if LITERAL in "".join(column.values):
-                decoded(self._data[self._start :], self.name, self._line)
+                decoded(self._whole(), self.name, self._line)
             longest = max(column.values, key=len, default="")
             if len(longest) > MAX_CELL_LENGTH:
                 row = int(np.argmax(column.data == column.values.index(longest)))
@@ -226,7 +170,7 @@ class TextPart:
 
     def _mark_quoted_words(self, texts: dict[int, Column]) -> None:
         """Tell "NA" from NA. Arrow shows the difference only through its nulls."""
-        if not self._has_quotes or self._quotes_every_cell():
+        if self._quotes_every_cell():
             return
         longest = max(map(len, self.layout.words))
         words = {
@@ -235,23 +179,23 @@ class TextPart:
             }
             for i, column in texts.items()
         }
-        quoted = {
-            w for w in set().union(*words.values()) if self._data.find(f'"{w}"'.encode()) >= 0
-        }
-        types = {i: _TEXT for i in texts if words[i] & quoted}
-        if not types:
+        quoted = set(filter(self._may_be_quoted, set().union(*words.values())))
+        how = {i: TEXT for i in texts if words[i] & quoted}
+        if not how:
             return
-        table = self._parse(
-            types, null_values=quoted, strings_can_be_null=True, quoted_strings_can_be_null=False
-        )
-        for i, array in zip(types, table.columns, strict=True):
-            column, bare = texts[i], nulls(array)
+        nulls = {"strings_can_be_null": True, "quoted_strings_can_be_null": False}
+        for i, again in self._converted(how, null_values=quoted, **nulls).items():
+            column, bare = texts[i], again.gaps()
             values, codes = list(column.values), column.data.astype(np.int32)
             for word in words[i] & quoted:
                 rows = codes == values.index(word)
-                codes[rows if bare is None else rows & ~bare] = len(values)
+                codes[rows & ~bare] = len(values)
                 values.append(LITERAL + word)
             column.data, column.values = codes, values
+
+    def _may_be_quoted(self, word: str) -> bool:
+        quoted = f'"{word}"'.encode()
+        return any(self._runs.map(lambda run: holds(run, quoted[:3]) and quoted in bytes(run)))
 
     def _quotes_every_cell(self) -> bool:
         """Whether even numbers are in quotes, which then mean nothing."""

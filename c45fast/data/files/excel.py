@@ -5,15 +5,28 @@ import io
 from datetime import timedelta
 from typing import Any
 
-from c45fast.data.arrays import as_text
+from c45fast._kernels.objects import as_new_codes, transposed, types_of
 from c45fast.data.options import flag, listed, loosely, shown
 from c45fast.errors import DataError
 
 
 def _cell(value: Any) -> str:
+    if type(value) is float:
+        return repr(value).removesuffix(".0")
     if isinstance(value, bool):
         return str(value).upper()
-    return as_text(value.total_seconds() if isinstance(value, timedelta) else value)
+    return _cell(value.total_seconds()) if isinstance(value, timedelta) else str(value)
+
+
+def _texts(cells: list[Any]) -> list[str]:
+    """A column's cells as text. Each distinct one is written once."""
+    types = types_of(cells)
+    if types == {str}:
+        return cells
+    if bool in types and not types.isdisjoint((int, float)):  # True equals 1
+        return list(map(_cell, cells))
+    codes, values = as_new_codes(cells)
+    return list(map(list(map(_cell, values)).__getitem__, codes.tolist()))
 
 
 def sheet_as_csv(content: bytes, name: str, sheet: str | None) -> bytes:
@@ -43,5 +56,6 @@ def sheet_as_csv(content: bytes, name: str, sheet: str | None) -> bytes:
         raise DataError(f"{name} has {fault}. Choose one of {choices} with {flag('sheet')}.")
     first = sheets[0].start[1] if rows and sheets[0].start else 0
     text = io.StringIO()
-    csv.writer(text).writerows(map(_cell, row[first:]) for row in rows)
+    width = len(rows[0]) if rows else 0
+    csv.writer(text).writerows(zip(*map(_texts, transposed(rows, width)[first:]), strict=True))
     return text.getvalue().encode()

@@ -42,8 +42,8 @@ class Layout:
     ignored: list[str] = field(default_factory=list)
     target: str | None = None
     weight: str | None = None
-    # Takes bytes, where their rows start and the first line's number; gives CSV, unless they are.
-    to_csv: Callable[[Bytes, int, int], bytes | None] | None = None
+    # Takes some lines and the number of the first; gives CSV, unless they are.
+    to_csv: Callable[[Bytes, int], bytes | None] | None = None
 
     @property
     def is_text(self) -> bool:
@@ -62,6 +62,13 @@ class Layout:
             self.mark == "point" if self.mark else self.separator != ";"
         )
 
+    @property
+    def plain_mark(self) -> str | None:
+        """The decimal mark of plain numbers, if it is known before their column is seen."""
+        if self.mark == "comma":
+            return "comma" if self.separator != "," else None
+        return "point" if self.dot_is_decimal else None
+
 
 @dataclass(frozen=True)
 class Record:
@@ -74,7 +81,7 @@ class Record:
     @cached_property
     def cells(self) -> list[str]:
         """Its cells, unquoted and trimmed."""
-        return [_unquoted(cell.strip()) for cell in self.raw]
+        return [_unquoted(cell) if '"' in cell else cell for cell in map(str.strip, self.raw)]
 
 
 def _unquoted(cell: str) -> str:
@@ -86,24 +93,30 @@ def records(text: str, separator: str) -> Iterator[Record]:
     between = r"[ \t]++" if separator == " " else re.escape(separator)
     inside = r" \t" if separator == " " else between
     cell = re.compile(rf" *+((?:{QUOTED})?[^{inside}\r\n]*+)(?:({between})|\r\n?|\n|\Z)")
-    start, raw = 0, []
-    for found in cell.finditer(text):
-        if found[1] or separator != " ":
-            raw.append(found[1])
-        if found[2] is None:
-            if any(text.strip(' \t"') for text in raw):
-                yield Record(start, found.end(), raw)
-            start, raw = found.end(), []
+    bare_line = re.compile(r'([^"\r\n]*+)(?:\r\n?|\n|\Z)' if separator != " " else "(?!)")
+    end = 0
+    while (start := end) < len(text):
+        if found := bare_line.match(text, start):
+            raw, end = found[1].split(separator), found.end()
+        else:
+            raw = []
+            for found in cell.finditer(text, start):
+                raw += [found[1]] if found[1] or separator != " " else []
+                if found[2] is None:
+                    end = found.end()
+                    break
+        if "".join(raw).strip(' \t"'):
+            yield Record(start, end, raw)
 
 
 def head(data: Bytes, start: int, name: str, first_line: int = 1, lines: int = 0) -> str:
     """Some whole lines from `start`: a sample, and `lines` more."""
     size = _SAMPLE_BYTES
     while True:
-        piece = data[start : start + size]
+        piece = bytes(data[start : start + size])
         if start + size >= len(data):
             return decoded(piece, name, first_line, cut=True)
-        found = count_lines(piece, 0, size)
+        found = count_lines(piece)
         if found > lines + 8 or (size >= MAX_ROW_BYTES and found > lines):
             end = max(piece.rfind(b"\n"), piece.rfind(b"\r")) + 1
             return decoded(piece[:end], name, first_line)
@@ -221,7 +234,7 @@ def find_layout(
     layout = Layout("csv", _names(top, rest) if header else positional_names(len(top.raw)))
     layout.words, layout.separator, layout.header = options.words, separator, header
     layout.start = start + len((above + text[: end if header else 0]).encode())
-    layout.skipped = count_lines(data, 0, start + len((above + text[: top.start]).encode()))
+    layout.skipped = count_lines(data[: start + len((above + text[: top.start]).encode())])
     layout.mark = options.decimal or _shown_mark([row.cells for row in body], options.words)
     while len(layout.names) > 1 and _is_spare(layout, body):
         layout.ignored.append(layout.names[-1 - len(layout.ignored)])

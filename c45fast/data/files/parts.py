@@ -2,21 +2,35 @@
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import replace
+from itertools import chain
 from typing import Any, Protocol
 
+from c45fast._kernels.text import last_line_start
 from c45fast.data.column import Column
-from c45fast.data.files import arff, c45, syntax
+from c45fast.data.files import arff, c45
 from c45fast.data.files.delimited import TextPart
-from c45fast.data.files.layout import Layout, find_layout, too_long
-from c45fast.data.files.streams import Bytes, blocks, count_lines, expand, name_of, opened
-from c45fast.data.limits import MAX_ROW_BYTES
+from c45fast.data.files.layout import SAMPLE_ROWS, Layout, find_layout, too_long
+from c45fast.data.files.runs import RowTooLongError, whole_rows
+from c45fast.data.files.streams import (
+    Bytes,
+    blocks,
+    count_lines,
+    expand,
+    in_arrow,
+    name_of,
+    opened,
+    viewed,
+)
+from c45fast.data.files.syntax import last_row_end
 from c45fast.data.options import ReadOptions
 from c45fast.errors import DataError
 
 LayoutFinder = Callable[[Bytes, str, ReadOptions], Layout]
 
+_START_BYTES = 2**21
 _ARFF = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s++|%[^\r\n]*+)*+@relation\s", re.I)
 _NOT_A_TABLE = re.compile(
     rb'(?:\xef\xbb\xbf)?\s*+(?:\[\s*+\{|\{\s*+"|<(?:!doctype|html|\?xml))', re.I
@@ -48,7 +62,8 @@ def open_parts(
         is_stem = isinstance(given, str) and options.file_format in (None, "c45")
         path = c45.data_file(given) if is_stem else given
         name = name_of(path)
-        with opened(path) as stream:
+        with ExitStack() as stack:
+            stream = stack.enter_context(opened(path))
             file_format = options.file_format or _format_of(name, stream.peek(4096))
             if file_format == "parquet":
                 from c45fast.data.files.parquet import parquet_parts
@@ -57,17 +72,30 @@ def open_parts(
             elif file_format == "excel":
                 from c45fast.data.files.excel import sheet_as_csv
 
-                data: Bytes = sheet_as_csv(stream.read(), name, options.sheet)
+                data = sheet_as_csv(stream.read(), name, options.sheet)
                 layout = find(data, name, replace(options, separator=","))
                 layout.file_format, layout.mark = "excel", layout.mark or "point"
-                yield TextPart(
-                    data, layout.start, layout, name, 1 + count_lines(data, 0, layout.start)
-                )
+                yield from _text_parts(data, (), layout, name, None)
             else:
-                pieces = blocks(stream, name, options.encoding, size)
-                data = next(pieces, b"")
-                layout = _text_layout(file_format, data, name, options, find)
-                yield from _text_parts(data, pieces, layout, name)
+                # A part may be read, and its file with it, after this generator has ended.
+                pieces = _closing(stack.pop_all(), blocks(stream, name, options.encoding, size))
+                start = _start(pieces, file_format, options, size)
+                layout = _text_layout(file_format, viewed(start), name, options, find)
+                yield from _text_parts(start, pieces, layout, name, size)
+
+
+def _closing(stack: ExitStack, pieces: Iterator[Any]) -> Iterator[Any]:
+    with stack:
+        yield from pieces
+
+
+def _start(pieces: Iterator[Any], file_format: str, options: ReadOptions, size: int | None) -> Any:
+    """Enough of a file to show its layout. Any row of an ARFF file may have a weight."""
+    first = next(pieces, b"")
+    lines = count_lines(viewed(first)[:_START_BYTES]) - (options.skip_lines or 0)
+    if size is None and (file_format == "arff" or lines <= SAMPLE_ROWS):
+        return in_arrow(first, *pieces)
+    return first
 
 
 def _format_of(name: str, start: bytes) -> str:
@@ -96,15 +124,20 @@ def _text_layout(
     return layout
 
 
-def _text_parts(data: Bytes, rest: Iterator[Bytes], layout: Layout, name: str) -> Iterator[Part]:
-    start, line = layout.start, 1 + count_lines(data, 0, layout.start)
-    for more in rest:
-        data = data[:]
-        end = syntax.last_row_end(data, start, layout)
-        if end > start:
-            yield TextPart(data[:end], start, layout, name, line)
-            line += count_lines(data, start, end)
-        if len(data) - end > MAX_ROW_BYTES:
-            raise too_long(name, line)
-        data, start = data[end:] + more[:], 0
-    yield TextPart(data, start, layout, name, line)
+def _text_parts(
+    start: Any, rest: Iterable[Any], layout: Layout, name: str, size: int | None
+) -> Iterator[Part]:
+    def last_end(text: memoryview) -> int:
+        return last_line_start(text) if layout.to_csv else last_row_end(text, layout.separator)
+
+    line = 1 + count_lines(viewed(start)[: layout.start])
+    pieces = chain([start[layout.start :]], rest)
+    if size is None:
+        yield TextPart(pieces, layout, name, line)
+        return
+    try:
+        for rows in whole_rows(pieces, size, last_end):
+            yield TextPart([rows], layout, name, line)
+            line += count_lines(rows)
+    except RowTooLongError:
+        raise too_long(name, line) from None

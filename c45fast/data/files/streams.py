@@ -6,12 +6,10 @@ import glob
 import gzip
 import io
 import lzma
-import mmap
 import os
-import shutil
 import sys
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -21,27 +19,31 @@ from c45fast._kernels.text import count_marks
 from c45fast.data.options import flag, listed
 from c45fast.errors import DataError
 
-Bytes = bytes | mmap.mmap
+Bytes = bytes | memoryview
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
 
-
-class _MappedFile(mmap.mmap):
-    """A file in memory, with Arrow's own mapping of it."""
-
-    for_arrow: Any
+_BLOCK_BYTES = 2**21
 
 
-def arrow_buffer(data: Bytes) -> Any:
-    """The bytes in memory that Arrow owns.
+def in_arrow(*pieces: Any) -> Any:
+    """Some bytes, end to end, in memory that Arrow owns.
 
     Its threads may let go of a buffer after a read returns. One of Python's needs the GIL for
     that, which aborts a process that is just then exiting.
     """
-    if isinstance(data, _MappedFile):
-        return data.for_arrow
-    buffer = pa.allocate_buffer(len(data))
-    memoryview(buffer).cast("B")[:] = data
+    filled = list(filter(len, pieces))
+    if len(filled) == 1 and isinstance(filled[0], pa.Buffer):
+        return filled[0]
+    buffer = pa.allocate_buffer(sum(map(len, filled)))
+    writer = pa.FixedSizeBufferWriter(buffer)
+    for piece in filled:
+        writer.write(piece)
     return buffer
+
+
+def viewed(data: Any) -> memoryview:
+    """The bytes of any buffer."""
+    return memoryview(data).cast("B")
 
 
 def expand(paths: Any) -> list[Any]:
@@ -96,6 +98,9 @@ def _buffered(content: bytes) -> Any:
 def _decompressed(stream: Any, name: str, stack: ExitStack) -> Any:
     magic = stream.peek(10)[:10]
     if magic.startswith(b"\x1f\x8b"):
+        # Arrow inflates faster, but refuses the zeros that a gzip file may be padded with.
+        if is_plain_file(stream) and (packed := mapped(stream))[-1]:
+            return io.BufferedReader(pa.CompressedInputStream(pa.BufferReader(packed), "gzip"))
         return gzip.open(stream)
     if magic.startswith(b"BZh") and magic[4:] == b"1AY&SY":
         return bz2.open(stream)
@@ -128,23 +133,22 @@ def is_plain_file(stream: Any) -> bool:
     return isinstance(raw, io.FileIO) and raw.name != "<stdin>" and os.path.isfile(raw.name)
 
 
-def blocks(stream: Any, name: str, encoding: str | None, size: int | None) -> Iterator[Bytes]:
-    """A stream's text as UTF-8, in blocks of about `size` bytes, or in one."""
+def mapped(stream: Any) -> Any:
+    """A plain file, as an Arrow buffer."""
+    with pa.memory_map(os.fsencode(stream.name)) as file:
+        return file.read_buffer()
+
+
+def blocks(stream: Any, name: str, encoding: str | None, size: int | None) -> Iterator[Any]:
+    """A stream's text as UTF-8, in blocks of about `size` bytes, or as is quickest."""
     if encoding is None or codecs.lookup(encoding).name in ("utf-8", "utf-8-sig"):
         if size is None and is_plain_file(stream) and os.fstat(stream.fileno()).st_size:
-            mapped = _MappedFile(stream.fileno(), 0, access=mmap.ACCESS_READ)
-            with pa.memory_map(os.fsencode(stream.name)) as file:
-                mapped.for_arrow = file.read_buffer(len(mapped))
-            yield mapped
-        elif size is None:
-            whole = io.BytesIO()  # it grows in place, where `read` would join a copy of each piece
-            shutil.copyfileobj(stream, whole, 2**18)
-            yield whole.getvalue()
+            yield mapped(stream)
         else:
-            yield from iter(lambda: stream.read(size), b"")
+            yield from iter(lambda: stream.read(size or _BLOCK_BYTES), b"")
         return
     try:
-        texts = codecs.iterdecode(iter(lambda: stream.read(size or -1), b""), encoding)
+        texts = codecs.iterdecode(iter(lambda: stream.read(size or _BLOCK_BYTES), b""), encoding)
         yield from (text.encode() for text in texts)
     except UnicodeError as error:
         raise DataError(
@@ -152,33 +156,24 @@ def blocks(stream: Any, name: str, encoding: str | None, size: int | None) -> It
         ) from None
 
 
-def viewed(data: Bytes) -> memoryview:
-    """The bytes, for a pass over them all. A file's pages are then mapped once, for Arrow too."""
-    return memoryview(data.for_arrow if isinstance(data, _MappedFile) else data).cast("B")
+def counted(data: Bytes, *marks: bytes) -> list[int]:
+    """How often each mark, of up to three bytes, occurs. It takes one pass."""
+    return count_marks(viewed(data), marks)
 
 
-def counted(data: Bytes, start: int, marks: Sequence[bytes], end: int | None = None) -> list[int]:
-    """How often each mark, of up to three bytes, lies between two offsets. It takes one pass."""
-    return count_marks(viewed(data)[start:end], marks)
+def holds(data: Bytes, mark: bytes) -> bool:
+    """Whether a mark of up to three bytes occurs."""
+    return mark in bytes(data[: 2**12]) or any(counted(data, mark))
 
 
-def holds(data: Bytes, start: int, mark: bytes) -> bool:
-    """Whether a mark of up to three bytes lies past an offset."""
-    return data.find(mark, start, start + 2**12) >= 0 or any(counted(data, start, [mark]))
+def count_lines(data: Bytes) -> int:
+    """How many line breaks there are."""
+    return counted(data, b"\n")[0] or counted(data, b"\r")[0]
 
 
-def line_break(data: Bytes, start: int) -> bytes:
-    """The byte that ends each line."""
-    return b"\n" if data.find(b"\n", start) >= 0 else b"\r"
-
-
-def count_lines(data: Bytes, start: int, end: int) -> int:
-    """How many line breaks lie between two offsets."""
-    return counted(data, start, [line_break(data, start)], end)[0]
-
-
-def decoded(data: bytes, name: str, first_line: int = 1, cut: bool = False) -> str:
+def decoded(rows: Bytes, name: str, first_line: int = 1, cut: bool = False) -> str:
     """UTF-8 as text. If `cut`, the last character may be incomplete."""
+    data = bytes(rows)
     try:
         text = codecs.getincrementaldecoder("utf-8")().decode(data, final=not cut)
         at = data.find(b"\0")
@@ -189,7 +184,7 @@ def decoded(data: bytes, name: str, first_line: int = 1, cut: bool = False) -> s
     guess = "utf-16" if b"\0" in data[:100] else "cp1252"
     cause = "it holds a NUL byte" if data[at] == 0 else f"byte 0x{data[at]:02x}"
     raise DataError(
-        f"{name}, line {first_line + count_lines(data, 0, at)}: this is not UTF-8 text "
+        f"{name}, line {first_line + count_lines(data[:at])}: this is not UTF-8 text "
         f"({cause}). Save it as UTF-8, or name its encoding, such as {guess}, with "
         f"{flag('encoding')}."
     )

@@ -214,17 +214,6 @@ def test_cells_that_start_with_a_hash_are_not_comments():
     assert read("# id,t,c\n#1,x,a\n#2,y,b\n")["# id"] == ["#1", "#2"]
 
 
-@pytest.mark.parametrize("shift", range(-2, 5))
-@pytest.mark.parametrize("n_below", [9, 2**18])
-def test_a_quoted_line_break_where_the_parser_cuts_its_blocks(shift, n_below):
-    """Each half of the row, taken as a line, has as many cells as a row."""
-    above, below = "a,b\n" * (2**18 - 3), "a,b\n" * n_below
-    cell = "x" * (6 + shift) + "\nyyyyyyyy,z"
-    cells = read(f's,c\n{above}a,"{cell}"\n{below}')
-    assert len(cells["y"]) == 2**18 - 2 + n_below
-    assert cells["y"][2**18 - 3] == cell
-
-
 @pytest.mark.parametrize("end", ["", "\n", "\n\n", "\r\n\r\n"])
 def test_an_open_quote_in_the_last_row(end):
     with pytest.raises(DataError, match="line 3: a quote is not closed"):

@@ -1,0 +1,128 @@
+"""The rows of a text file, cut into runs that are parsed apart while later ones still arrive."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from typing import Any, TypeVar
+
+from c45fast._kernels.text import last_line_start
+from c45fast.data.files import syntax
+from c45fast.data.files.layout import Layout, too_long
+from c45fast.data.files.streams import count_lines, decoded, in_arrow, viewed
+from c45fast.data.limits import MAX_ROW_BYTES
+from c45fast.data.threads import for_each_as_it_comes
+from c45fast.errors import DataError
+
+_BYTES_PER_COLUMN = 2**16
+_LEAST_BYTES, _MOST_BYTES = 2**21, 2**23
+
+Result = TypeVar("Result")
+
+
+class RowTooLongError(Exception):
+    """No row ends within the limit."""
+
+
+class UnsettledError(Exception):
+    """A run that may start or end inside a row, or that holds a fault."""
+
+
+def whole_rows(
+    pieces: Iterable[Any], size: int, last_end: Callable[[memoryview], int]
+) -> Iterator[Any]:
+    """Pieces of text cut anew, at the ends of rows, into Arrow buffers of about `size` bytes."""
+    held, least, is_first = [], size - size // 4, True
+    for piece in pieces:
+        held.append(piece)
+        if sum(map(len, held)) < least:
+            continue
+        rest, reach = in_arrow(*held), size + size // 4
+        while len(rest) >= least:
+            if end := last_end(viewed(rest)[:reach]):
+                yield rest[:end]
+                rest, reach, is_first = rest[end:], size + size // 4, False
+            elif min(reach, len(rest)) > MAX_ROW_BYTES:
+                raise RowTooLongError
+            elif reach < len(rest):
+                reach *= 2
+            else:
+                break
+        held = [rest]
+    if any(map(len, held)) or is_first:
+        yield in_arrow(*held)
+
+
+class Run:
+    """Some lines of a file, and the same as CSV that Arrow reads rightly."""
+
+    def __init__(self, written: Any, csv: Any = None) -> None:
+        self.written, self.csv = written, csv
+
+
+class Runs:
+    """A file's rows. Each line is taken to be a row, which is quick, until they are `settle`d."""
+
+    def __init__(self, pieces: Iterable[Any], layout: Layout, name: str, line: int) -> None:
+        self.layout, self.name, self.line = layout, name, line
+        self.is_settled = False
+        self._size = min(max(_BYTES_PER_COLUMN * len(layout.names), _LEAST_BYTES), _MOST_BYTES)
+        self._runs: list[Run] = []
+        self._coming = self._cut(pieces, last_line_start)
+
+    def _cut(self, pieces: Iterable[Any], last_end: Callable[[memoryview], int]) -> Iterator[Run]:
+        try:
+            for rows in whole_rows(pieces, self._size, last_end):
+                self._runs.append(Run(rows, rows if self.is_settled else None))
+                yield self._runs[-1]
+        except RowTooLongError:
+            lines = sum(count_lines(run.written) for run in self._runs)
+            raise too_long(self.name, self.line + lines) from None
+
+    def _all(self) -> Iterator[Run]:
+        return chain(self._runs.copy(), self._coming)
+
+    def _csv(self, run: Run) -> Any:
+        if run.csv is None:
+            try:
+                run.csv = self._rewritten(run.written)
+            except DataError:  # its line is not known yet
+                raise UnsettledError from None
+        return run.csv
+
+    def _rewritten(self, rows: Any) -> Any:
+        if self.layout.to_csv and (csv := self.layout.to_csv(viewed(rows), self.line)) is not None:
+            rows = in_arrow(csv)
+        tidy = syntax.tidied(viewed(rows), self.layout.separator)
+        return rows if tidy is None else in_arrow(tidy)
+
+    def first(self) -> Any:
+        """The first run."""
+        try:
+            return self._csv(next(self._all()))
+        except UnsettledError:
+            self.settle()
+            return self.first()
+
+    def buffers(self) -> list[Any]:
+        """Every run."""
+        return self.map(lambda rows: rows)
+
+    def map(self, work: Callable[[Any], Result]) -> list[Result]:
+        """Some work on each run, on threads. If it raises UnsettledError, all is done again."""
+        is_long = len(self._runs) > 2 or len(self.first()) > self._size // 2
+        try:
+            return for_each_as_it_comes(lambda run: work(self._csv(run)), self._all(), is_long)
+        except UnsettledError:
+            self.settle()
+            return self.map(work)
+
+    def settle(self) -> None:
+        """Check every row, which is slow, and cut only between them."""
+        written = in_arrow(*(run.written for run in self._all()))
+        rows = self._rewritten(written).to_pybytes()
+        if not syntax.has_sound_rows(rows, self.layout):
+            decoded(rows, self.name, self.line)
+            rows = syntax.without_blank_rows(rows, self.layout)
+            syntax.check_rows(rows, self.layout, self.name, self.line)
+        self.is_settled, self._runs = True, []
+        separator = self.layout.separator
+        self._coming = self._cut([rows], lambda text: syntax.last_row_end(text, separator))
