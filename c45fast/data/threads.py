@@ -36,11 +36,13 @@ def for_each_as_it_comes(
     work: Callable[[Key], Result], items: Iterator[Key], on_threads: bool
 ) -> list[Result]:
     """Some work on each item. While one thread works on an item, another fetches the next."""
-    results: dict[int, Result] = {}
+    results: list[Any] = []
+    Workers(count_threads(None) if on_threads else 0).run(_onwards(work, items, results))
+    return results
 
-    def onwards(i: int) -> Task[None]:
-        if (item := next(items, None)) is not None:
-            yield [lambda: results.__setitem__(i, work(item)), onwards(i + 1)]
 
-    Workers(count_threads(None) if on_threads else 0).run(onwards(0))
-    return [results[i] for i in range(len(results))]
+def _onwards(work: Callable[[Key], Any], items: Iterator[Key], results: list[Any]) -> Task[None]:
+    if (item := next(items, None)) is not None:
+        i = len(results)
+        results.append(None)
+        results[i], _ = yield [partial(work, item), _onwards(work, items, results)]

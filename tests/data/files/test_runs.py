@@ -1,8 +1,10 @@
 """A file reads alike wherever it is cut into runs."""
 
+import gc
 import gzip
 import random
 
+import pyarrow as pa
 import pytest
 from reading import cells_of, read
 
@@ -72,3 +74,14 @@ def test_gzip_is_read_while_it_is_inflated(padding, tmp_path):
         path.write_bytes(damaged)
         with pytest.raises(DataError, match="damaged or cut short"):
             cells_of(path)
+
+
+def test_memory_is_freed_without_waiting_for_the_collector():
+    gc.collect()
+    gc.disable()
+    try:
+        before = pa.total_allocated_bytes()
+        read("n,c\n" + "1,u\n" * 5000)
+        assert pa.total_allocated_bytes() - before < 10_000
+    finally:
+        gc.enable()
