@@ -3,7 +3,9 @@ import json
 import numpy as np
 import pytest
 from hand_trees import Node, build, every_feature, schema_of, staircase, weather
+from random_tables import random_table
 
+from c45fast import C45Classifier
 from c45fast.errors import OptionError
 from c45fast.export.conditions import Conditions, fold
 from c45fast.export.heaviest import heaviest_part
@@ -116,3 +118,14 @@ def test_json_is_the_dict():
     soft, rest = root["branches"]
     assert (root["laplace"], soft["node"]["soft"], rest["other"]) == (True, [6, 12], True)
     assert [branch.get("missing") for branch in rest["node"]["branches"]] == [None, True]
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"subsets": True}, {"binary_splits": True}, {"missing": "mode"}]
+)
+@pytest.mark.parametrize("seed", range(10))
+def test_only_branches_with_one_condition_share_its_words(seed, options):
+    table = random_table(seed, 400)
+    model = C45Classifier(prune=seed % 2 == 0, **options).fit(table.X, table.y)
+    conditions, nodes = Conditions(model.tree_, model.schema_), np.arange(1, model.size_)
+    assert conditions.each(nodes, str) == [str(conditions.into(node)) for node in nodes.tolist()]
