@@ -74,7 +74,7 @@ def follow_cases(
                     for b in range(n):
                         new_lengths[at + b, a] = length
                     continue
-                if a + 1 < stop_attribute and has_list(&columns[a + 1]):
+                if which + 1 < lists.shape[0]:
                     prefetch_list(&lists[which + 1, node.start], node.size)
                 if n_low > 0:
                     renumber_by_sides(&lists[which, node.start], length, sides, n_low, entries)

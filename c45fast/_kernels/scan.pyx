@@ -19,8 +19,9 @@ from .blocks cimport (
 )
 from .memory cimport Arena
 from .scanner cimport STAGE, Scan, Scanner
+from .screen cimport is_ruled_out, is_worth_screening
 from .store cimport TG, TW
-from .vector cimport count_new, xlogx
+from .vector cimport MOST_SCREENED_CASES, count_new, xlogx
 from .view cimport Rules, Score, View, amount_t, charge_for, least_side, split_bits, unknown_xlogx
 from .walk cimport walk
 
@@ -42,7 +43,8 @@ cdef Scanner new_scanner(
     scanner.ratios = <double*>arena.empty(longest if by_ratio else 0, sizeof(double))
     scanner.left_weight = <double*>arena.empty(longest if weighted else 0, sizeof(double))
     scanner.tagged = <double*>arena.empty(most_cases if weighted else 0, sizeof(double))
-    scanner.tagged_serial = 0
+    scanner.screened = <float*>arena.empty(min(most_cases, MOST_SCREENED_CASES), sizeof(float))
+    scanner.tagged_serial = scanner.screened_serial = 0
     scanner.staged = <double*>arena.empty(2 * max(2 * STAGE, n_classes), sizeof(double))
     scanner.bound = <double*>arena.empty(most_edges, sizeof(double))
     scanner.chord_start, scanner.chords_n = <double*>arena.empty(most_edges, sizeof(double)), 0
@@ -61,6 +63,8 @@ cdef void score_cuts(
     """Score the best cut of a list of `n` known cases."""
     if n < 2:
         score.is_spent = True
+        return
+    if is_worth_screening(view, rules) and is_ruled_out(scanner, view, rules, entries, n, score):
         return
     cdef int32_t block = block_size(view, n)
     cdef int32_t n_blocks = 1 if block == n else (n - 1) // block + 1

@@ -19,6 +19,8 @@ cdef struct Scanner:
     double* left_weight
     double* tagged  # by case: its weight, with its class in the last bits
     int32_t tagged_serial  # the node that they are of
+    float* screened  # the same two, for screen.pxd
+    int32_t screened_serial
     double* staged  # arguments of x * log2(x), gathered so that they are done together
     double* bound  # by block
     double* chord_start

@@ -166,8 +166,10 @@ def score_attributes(
                 if lengths[i, a] > 0 and not has_list(&table.columns[a]):
                     scorer.score_by_counting(&table.columns[a], &score)
                 elif lengths[i, a] > 0:
-                    if a + 1 < stop_attribute and has_list(&table.columns[a + 1]):
+                    if which + 1 < table.n_lists:
                         prefetch_list(&lists[which + 1, node.start], node.size)
+                    elif i + 1 < gains.shape[1]:
+                        prefetch_list(&lists[0, node[1].start], node[1].size)
                     scorer.score_list(&lists[which, node.start], lengths[i, a], &score)
                 if score.is_spent and not scorer.rules.fill_missing:
                     lengths[i, a] = 0

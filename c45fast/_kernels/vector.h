@@ -76,6 +76,7 @@ __attribute__((constructor)) static void c45_detect(void) {
 /* These are never called, since other ways to the same result suit narrower processors. */
 #define c45_pick(...) 0
 #define c45_weigh_blocks(...) ((void)0)
+#define c45_rough_gain(...) 0.0f
 #define c45_note_sides(...) ((void)0)
 #define c45_renumber_by_sides(...) ((void)0)
 #define c45_tabulate_sides(...) ((void)0)

@@ -46,6 +46,16 @@ cdef extern from "vector.h" nogil:
         const uint32_t* entries, int32_t n, int32_t block, const double* tagged, int32_t k,
         int32_t stride, double* edges)
 
+    const int32_t MOST_SCREENED "C45_MOST_SCREENED"
+    const int32_t MOST_SCREENED_CASES "C45_MOST_SCREENED_CASES"
+
+    # Only if `is_wide`. About the greatest gain, in bits, of the cuts with `least - slack` on each
+    # side; -inf if there is none. `tried` is told how many have `least + slack`. Each case's weight
+    # has its class in the bits of MOST_SCREENED - 1.
+    float rough_gain "c45_rough_gain"(
+        const uint32_t* entries, int32_t n, const float* tagged, int32_t k, float least,
+        float slack, int32_t* tried)
+
     # below[16 * code + lane]: how many of these rows of a pack have at most that code in that lane.
     # The counts are also added to `totals`. `n` is not 0, and `n_codes` is a multiple of 4.
     void count_lanes "c45_count_lanes"(

@@ -99,6 +99,62 @@ AVX512 void c45_weigh_blocks(const uint32_t *list, int32_t n, int32_t block, con
     }
 }
 
+/* x * log2(x), wrong by under 0.00012 x. */
+AVX512 inline __m512 rough_xlogx(__m512 x) {
+    const float series[] = {0.6260322f, -2.0783352f, 4.0292114f, -2.4983531f};
+    x = _mm512_max_ps(x, _mm512_set1_ps(1e-20f));
+    __m512 mantissa = _mm512_getmant_ps(x, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_zero);
+    __m512 log = _mm512_set1_ps(-0.0784407f);
+    for (int i = 0; i < 4; i++) log = _mm512_fmadd_ps(log, mantissa, _mm512_set1_ps(series[i]));
+    return x * (log + _mm512_getexp_ps(x));
+}
+
+AVX512 inline __attribute__((always_inline)) float rough_gain_of(
+    const uint32_t *list, int32_t n, const float *tagged, int32_t k, float least, float slack,
+    int32_t *tried) {
+    const __m512 zero = _mm512_setzero_ps();
+    __m512 left[C45_MOST_SCREENED_CASES / 16][C45_MOST_SCREENED], total[C45_MOST_SCREENED];
+    for (int32_t c = 0; c < k; c++) total[c] = zero;
+#define EARLIER(x, by) _mm512_castsi512_ps(_mm512_alignr_epi32(_mm512_castps_si512(x), ALL(0), 16 - by))
+    for (int32_t i = 0; i < n; i += 16) {
+        __m512i cases = _mm512_srli_epi32(_mm512_maskz_loadu_epi32(LANES(n - i), list + i), 1);
+        __m512 weight = _mm512_mask_i32gather_ps(zero, LANES(n - i), cases, tagged, 4);
+        __m512i label = _mm512_and_si512(_mm512_castps_si512(weight), ALL(C45_MOST_SCREENED - 1));
+        for (int32_t c = 0; c < k; c++) {
+            __m512 sum = _mm512_maskz_mov_ps(_mm512_cmpeq_epi32_mask(label, ALL(c)), weight);
+            sum += EARLIER(sum, 1), sum += EARLIER(sum, 2), sum += EARLIER(sum, 4), sum += EARLIER(sum, 8);
+            left[i / 16][c] = total[c] + sum;
+            total[c] += _mm512_permutexvar_ps(ALL(15), sum);
+        }
+    }
+    __m512 known = zero, entropy = zero, best = _mm512_set1_ps(-__builtin_inff());
+    for (int32_t c = 0; c < k; c++) known += total[c], entropy -= rough_xlogx(total[c]);
+    int32_t n_tried = 0;
+    for (int32_t i = 0; i + 1 < n; i += 16) {
+        __m512 low = zero;
+        for (int32_t c = 0; c < k; c++) low += left[i / 16][c];
+        __m512 high = known - low, side = _mm512_min_ps(low, high);
+        __m512i next = _mm512_maskz_loadu_epi32(LANES(n - i - 1), list + i + 1);
+        __mmask16 cuts = _mm512_mask_cmp_ps_mask(_mm512_test_epi32_mask(next, ALL(1)), side,
+                                                 _mm512_set1_ps(least - slack), _CMP_GE_OQ);
+        if (!cuts) continue;
+        n_tried += COUNT(_mm512_mask_cmp_ps_mask(cuts, side, _mm512_set1_ps(least + slack), _CMP_GE_OQ));
+        __m512 gain = -(rough_xlogx(low) + rough_xlogx(high));
+        for (int32_t c = 0; c < k; c++)
+            gain += rough_xlogx(left[i / 16][c]) + rough_xlogx(total[c] - left[i / 16][c]);
+        best = _mm512_mask_max_ps(best, cuts, best, gain);
+    }
+    *tried = n_tried;
+    return _mm512_reduce_max_ps(best + entropy + rough_xlogx(known));
+}
+
+AVX512 float c45_rough_gain(const uint32_t *list, int32_t n, const float *tagged, int32_t k,
+                            float least, float slack, int32_t *tried) {
+    return k == 2   ? rough_gain_of(list, n, tagged, 2, least, slack, tried)
+           : k == 3 ? rough_gain_of(list, n, tagged, 3, least, slack, tried)
+                    : rough_gain_of(list, n, tagged, k, least, slack, tried);
+}
+
 AVX512 void renumber_avx512(const uint32_t *list, int32_t n, const int32_t *place,
                             int32_t n_places, uint32_t *out) {
     __m512i held[4];

@@ -148,7 +148,8 @@ static inline void c45_split(const uint32_t *codes, int32_t n, uint32_t cut,
 
 /* A weight may carry its case's class in these last bits, which saves a second lookup. */
 enum { C45_TAG = 15 };
-enum { C45_MOST_WALKED = 16 }; /* classes */
+enum { C45_MOST_WALKED = 16, C45_MOST_SCREENED = 8 }; /* classes */
+enum { C45_MOST_SCREENED_CASES = 1024 };
 
 /* At most this many cases are counted at once, so that a count fits a byte. */
 enum { C45_RUN = 252 };
