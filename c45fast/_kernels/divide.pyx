@@ -15,7 +15,7 @@ from libc.string cimport memcpy
 from .memory cimport Arena, address, large, optional_weights, weights_at
 from .outcomes cimport Sorter, new_sorter, read_list, sort_by_codes, sort_integers
 from .store cimport (
-    ADDED_TO, AS_GROWN, BY_THRESHOLD, CHANGED, LEAF, UNCHANGED, Node, Share, Store, Subtree,
+    ADDED_TO, AS_GROWN, BY_THRESHOLD, CHANGED, LEAF, TW, UNCHANGED, Node, Share, Store, Subtree,
     find_child, largest_size,
 )
 from .table cimport Column, Table, gather, has_list, prefetch_codes
@@ -146,6 +146,32 @@ cdef class Division:
             child[i].mix_start += 0 if is_weighed(&child[i]) else first
         self.shares = shares
 
+    def largest_branches(self):
+        """Each node's child with the most known weight; of equals, the last."""
+        largest = np.empty(len(self.nodes), np.int64)
+        cdef int64_t* out = <int64_t*>address(largest, sizeof(int64_t))
+        cdef const Node* node = <Node*>address(self.nodes, sizeof(Node))
+        cdef const double* weight = <double*>address(self.known_weight, sizeof(double))
+        cdef Py_ssize_t i, child, first = 0
+        cdef double most
+        for i in range(len(largest)):
+            most = 0
+            for child in range(first, first + node[i].below.n_children):
+                most = max(most, weight[child])
+                out[i] = child if weight[child] >= most - TW else out[i]
+            first += node[i].below.n_children
+        return largest
+
+    def without_places(self):
+        """The same division, less the array that only the lists need."""
+        cdef Division twin = Division.__new__(Division)
+        twin.table, twin.store, twin.rows = self.table, self.store, self.rows
+        twin.weights, twin.shares, twin.known_start = self.weights, self.shares, self.known_start
+        twin.nodes, twin.children, twin.parent = self.nodes, self.children, self.parent
+        twin.first_child, twin.known_weight = self.first_child, self.known_weight
+        twin.has_unknown = self.has_unknown
+        return twin
+
     def cases_of(self, const int64_t[::1] chosen):
         """The nodes, rows and weights of these children."""
         nodes = self.children.take(chosen)
@@ -224,8 +250,7 @@ cdef inline int32_t record_mix(
 ) noexcept nogil:
     sort_integers(tally.present, tally.n_present)
     node.mix_start, node.mix_size = at, take_mix(tally, mixes + at, &node.weight, &node.errors)
-    if node.below.attribute == LEAF:
-        node.below.estimate = node.errors
+    node.grown_errors, node.grown_size = node.errors, 1
     return node.mix_size
 
 

@@ -30,7 +30,7 @@ cpdef enum:
 
 cdef struct Subtree:
     double threshold
-    double estimate  # the errors of the leaves: counted while growing, expected once pruned
+    double estimate  # the expected errors of the leaves, once they are pruned
     int32_t attribute
     int32_t kind
     int32_t cut
@@ -45,6 +45,7 @@ cdef struct Node:
     Subtree below
     double weight
     double errors
+    double grown_errors  # of the leaves that it had before any pruning
     int64_t mix_start  # its class weights, in the store
     int32_t mix_size
     int32_t start  # its cases, in its batch
@@ -52,6 +53,7 @@ cdef struct Node:
     int32_t outcome  # of its parent's test
     int32_t change
     int32_t depth
+    int64_t grown_size  # and how many nodes it had
 
 
 cdef packed struct Share:
@@ -72,7 +74,7 @@ cdef class Pool:
 cdef class Store:
     cdef readonly Pool nodes, mixes, groups
     cdef readonly bint has_fractions  # whether any of its tests has divided a case
-    cdef public bint may_overwrite  # whether the grown tree is not needed once it is pruned
+    cdef public int64_t n_grown  # how many nodes have been grown, here or where they came from
 
 
 cdef inline const Node* find_child(

@@ -17,8 +17,9 @@ WEIGHT_TOLERANCE, GAIN_TOLERANCE = TW, TG
 NODE = np.dtype([
     ("threshold", "f8"), ("estimate", "f8"), ("attribute", "i4"), ("kind", "i4"), ("cut", "i4"),
     ("fill", "i4"), ("n_unknown", "i4"), ("first_child", "i4"), ("n_children", "i4"),
-    ("n_nodes", "i4"), ("weight", "f8"), ("errors", "f8"), ("mix_start", "i8"), ("mix_size", "i4"),
-    ("start", "i4"), ("size", "i4"), ("outcome", "i4"), ("change", "i4"), ("depth", "i4"),
+    ("n_nodes", "i4"), ("weight", "f8"), ("errors", "f8"), ("grown_errors", "f8"),
+    ("mix_start", "i8"), ("mix_size", "i4"), ("start", "i4"), ("size", "i4"), ("outcome", "i4"),
+    ("change", "i4"), ("depth", "i4"), ("grown_size", "i8"),
 ])
 SHARE = np.dtype([("weight", "f8"), ("label", "i4")])
 
@@ -62,7 +63,7 @@ cdef class Pool:
 
 
 cdef class Store:
-    """Finished nodes. A pruned tree is added beside the grown one, unless it `may_overwrite`."""
+    """Finished nodes. A subtree that is pruned again is added beside its old self."""
 
     def __init__(self, Py_ssize_t n_rows):
         # Room that is never written takes no memory, and saves copying.
@@ -75,23 +76,20 @@ cdef class Store:
         cdef Node* parent = <Node*>address(parents, sizeof(Node))
         cdef const Node* child = <Node*>address(children, sizeof(Node))
         cdef const char* chosen = <char*>address(where, 1)
-        cdef Py_ssize_t i, moved = 0, added = 0
-        cdef bint overwrite = self.may_overwrite
+        cdef Py_ssize_t i, added = 0
         for i in range(first_child.shape[0]):
-            if chosen[i]:
-                moved += parent[i].below.n_children
-                added += 0 if has_room(&parent[i], overwrite) else parent[i].below.n_children
+            added += parent[i].below.n_children if chosen[i] else 0
         if self.nodes.size + added >= 2**31:
             raise MemoryError("the tree has too many nodes")
         cdef Node* stored
         with self.nodes.lock:
             i = self.nodes.size
             stored = <Node*>self.nodes.extend(added) - i
-            if moved * sizeof(Node) > WORTH_THE_GIL:
+            if added * sizeof(Node) > WORTH_THE_GIL:
                 with nogil:
-                    copy_children(parent, chosen, child, first_child, stored, i, overwrite)
+                    copy_children(parent, chosen, child, first_child, stored, i)
             else:
-                copy_children(parent, chosen, child, first_child, stored, i, overwrite)
+                copy_children(parent, chosen, child, first_child, stored, i)
 
     def adopt(self, nodes, mixes, groups):
         """Store nodes that refer only to one another and to these. Gives the index of the first."""
@@ -110,32 +108,38 @@ cdef class Store:
                 out[i].below.cut += first_group if out[i].below.kind == BY_GROUP else 0
                 out[i].mix_start += first_mix
                 self.has_fractions |= out[i].below.n_unknown > 0
+        self.n_grown += n
         return first
-
-
-cdef inline bint has_room(const Node* parent, bint overwrite) noexcept nogil:
-    """Whether its children may replace those that it was grown with, which are as many."""
-    return overwrite and parent.change == AS_GROWN
 
 
 cdef void copy_children(
     Node* parents, const char* chosen, const Node* children, const int64_t[::1] first_child,
-    Node* stored, Py_ssize_t end, bint overwrite,
+    Node* stored, Py_ssize_t end,
 ) noexcept nogil:
     cdef Subtree* below
     cdef Py_ssize_t i
     for i in range(first_child.shape[0]):
-        if not chosen[i]:
-            continue
-        below = &parents[i].below
-        if not has_room(&parents[i], overwrite):
+        if chosen[i]:
+            below = &parents[i].below
+            memcpy(stored + end, children + first_child[i], below.n_children * sizeof(Node))
             below.first_child, end = end, end + below.n_children
-        memcpy(
-            stored + below.first_child, children + first_child[i], below.n_children * sizeof(Node))
+
+
+def sum_grown(parents, children):
+    """Give each parent the summed grown errors and sizes of its children, which are in order."""
+    cdef Node* parent = <Node*>address(parents, sizeof(Node))
+    cdef const Node* child = <Node*>address(children, sizeof(Node))
+    for _ in range(len(parents)):
+        parent.grown_errors, parent.grown_size = 0, 1
+        for _ in range(parent.below.n_children):
+            parent.grown_errors += child.grown_errors
+            parent.grown_size += child.grown_size
+            child += 1
+        parent += 1
 
 
 def sum_children(parents, children):
-    """Give each parent the summed estimates and sizes of its children, which are in order."""
+    """Likewise their estimates, and their sizes as they are now."""
     cdef Node* parent = <Node*>address(parents, sizeof(Node))
     cdef const Node* child = <Node*>address(children, sizeof(Node))
     cdef Subtree* below

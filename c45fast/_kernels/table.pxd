@@ -20,7 +20,7 @@ cdef struct Column:
 
 
 cdef class Table:
-    cdef Arena arena, for_scoring
+    cdef Arena arena
     cdef Table whole  # the table that this one is an extract of
     cdef Column* columns
     cdef const uint16_t* labels

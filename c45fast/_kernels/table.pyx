@@ -29,7 +29,7 @@ cdef class Table:
     ):
         cdef Column* column
         cdef Py_ssize_t a
-        self.arena, self.for_scoring = Arena(), Arena()
+        self.arena = Arena()
         self.n_rows, self.n_attributes, self.n_classes = len(labels), len(codes), n_classes
         self.labels = <uint16_t*>self.arena.hold(labels, sizeof(uint16_t))
         self.find_classes()
@@ -51,7 +51,7 @@ cdef class Table:
                 self.has_lists |= has_list(column)
 
         nlogn = tabulate_nlogn(self.n_rows) if nlogn is None else nlogn
-        self.nlogn = <double*>self.for_scoring.hold(nlogn, sizeof(double))
+        self.nlogn = <double*>self.arena.hold(nlogn, sizeof(double))
 
     def plan_packs(self):
         """Give the narrow columns lanes, if there are enough. `fill_packs` must follow."""
@@ -60,7 +60,7 @@ cdef class Table:
             (self.columns[a].n_values, a) for a in range(self.n_attributes)
             if 2 <= self.columns[a].n_values <= NARROW and self.columns[a].width == 1)
         self.n_packs = (len(narrow) + LANES - FEWEST_LANES) // LANES
-        self.packs = <uint8_t*>self.for_scoring.empty(<Py_ssize_t>self.n_packs * self.n_rows, LANES)
+        self.packs = <uint8_t*>self.arena.empty(<Py_ssize_t>self.n_packs * self.n_rows, LANES)
         self.pack_codes = <int32_t*>self.arena.empty(self.n_packs, sizeof(int32_t))
         for n_values, a in narrow[:self.n_packs * LANES]:
             self.columns[a].lane, self.pack_codes[lane // LANES] = lane, n_values // 4 * 4 + 4
@@ -83,10 +83,6 @@ cdef class Table:
                         for row in range(start, end):
                             out[row * LANES] = codes[row]
                 start = end
-
-    def finish_scoring(self):
-        """Free what only growing needs."""
-        self.for_scoring, self.packs, self.nlogn, self.n_packs = None, NULL, NULL, 0
 
     cdef int find_classes(self) except -1:
         cdef int32_t* start = <int32_t*>self.arena.empty(self.n_classes + 1, sizeof(int32_t))

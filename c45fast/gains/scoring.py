@@ -71,7 +71,7 @@ class Scorer:
         check_groups(recipe, builder.ranked.schema, builder.ranked.n_categories)
         self.builder, self.recipe = builder, recipe
         self._averaged = averaged_attributes(builder.ranked.n_categories, root.weight, recipe)
-        self.grower = Grower(recipe, self._averaged, most_nodes=sys.maxsize)
+        self.grower = Grower(recipe, self._averaged, most_nodes=sys.maxsize, pruner=None)
 
     def why_a_leaf(self, node: Nodes) -> str:
         """Why no test is even looked for at a node: the first rule that is enough. Or empty."""

@@ -85,7 +85,7 @@ class Growing:
 
         def on_child(child: Batch) -> Task[Nodes]:
             grown = yield from self.grow(child, next(below))
-            errors.append(grown["estimate"].item())
+            errors.append(grown["grown_errors"].item())
             return grown
 
         node = yield from Grower.grow(

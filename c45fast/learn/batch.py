@@ -25,6 +25,7 @@ from c45fast.tasks import Task, Workers, even_ranges, together
 
 Nodes = NDArray[Any]  # records; store.pxd explains their fields
 Indexes = NDArray[np.int64]
+Flags = NDArray[np.bool_]
 
 # A cell is one attribute of one case. Every piece pays Python's cost at each level, so there are
 # only as many as keep the threads busy, unless they would outgrow the cache.
@@ -109,6 +110,11 @@ class Batch(NamedTuple):
         """Some of the nodes, which share this batch's cases."""
         lists = self.lists and Lists(self.lists.entries, self.lists.lengths.take(chosen, axis=0))
         return Batch(self.site, self.nodes.take(chosen), self.rows, self.weights, lists)
+
+    def for_pruning(self) -> "Batch":
+        """The same nodes and cases, without the lists, and adding nothing to the progress."""
+        site = self.site if self.site.settle is None else replace(self.site, settle=None)
+        return Batch(site, self.nodes, self.rows, self.weights, None)
 
     def score(self, recipe: Recipe) -> Task[Scores]:
         """Score every attribute at every node."""

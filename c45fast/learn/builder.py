@@ -45,14 +45,14 @@ class Draft:
     arrangement: Arrangement | None = None
 
     @property
-    def size(self) -> int:
-        """The number of nodes."""
-        return int(self.root["n_nodes"][0])
+    def grown_size(self) -> int:
+        """The number of nodes before any pruning."""
+        return int(self.root["grown_size"][0])
 
     @property
-    def errors(self) -> float:
-        """The errors of its leaves: counted if it is only grown, and expected once it is pruned."""
-        return float(self.root["estimate"][0])
+    def grown_errors(self) -> float:
+        """The errors of the leaves before any pruning."""
+        return float(self.root["grown_errors"][0])
 
 
 @dataclass(frozen=True)
@@ -71,26 +71,26 @@ class Builder:
         store = Store(len(rows))
         return root_batch(self.ranked.table, self.workers, store, rows, weights, lists, settle)
 
-    def grow(self, recipe: Recipe, weights: Weights, keep_lists: bool = True) -> Task[Draft]:
-        """An unpruned tree."""
-        batch = self.root(weights, keep_lists)
+    def build(self, recipe: Recipe, weights: Weights, keep_lists: bool = True) -> Task[Draft]:
+        """A tree that is pruned as it grows, if the recipe prunes."""
+        pruner = Pruner(recipe, recipe.estimator) if recipe.prune else None
+        return grow_root(self.root(weights, keep_lists), recipe, self.ranked.schema, pruner=pruner)
+
+    def grow(self, recipe: Recipe, weights: Weights) -> Task[Draft]:
+        """An unpruned tree, which can then be pruned in any number of ways."""
+        batch = self.root(weights)
         arrangement = Arrangement(weights, batch.rows, batch.weights)
         growing = grow_root(batch, recipe, self.ranked.schema)
         del batch
         draft = yield from growing
-        if not keep_lists:
-            self.ranked.table.finish_scoring()
         return draft if draft.store.has_fractions else replace(draft, arrangement=arrangement)
 
-    def prune(
-        self, draft: Draft, recipe: Recipe, weights: Weights, keep: bool = True
-    ) -> Task[Draft]:
-        """A tree pruned with cases that include its own. Unless kept, the draft is used up."""
-        grown, draft.store.may_overwrite = draft.arrangement, not keep
+    def prune(self, draft: Draft, recipe: Recipe, weights: Weights) -> Task[Draft]:
+        """A copy of a tree, pruned with cases that include its own."""
+        grown = draft.arrangement
         if grown is not None and grown.given_weights is weights:
-            rows, weights = grown.rows, grown.weights
-            if keep:
-                rows, weights = rows.copy(), None if weights is None else weights.copy()
+            rows = grown.rows.copy()
+            weights = None if grown.weights is None else grown.weights.copy()
         else:
             rows, weights = place_cases(self.ranked.position, weights)
             draft = replace(draft, arrangement=None)
@@ -112,13 +112,17 @@ class Builder:
 
 
 def grow_root(
-    batch: Batch, recipe: Recipe, schema: Schema, kind: type[Grower] = Grower
+    batch: Batch,
+    recipe: Recipe,
+    schema: Schema,
+    kind: type[Grower] = Grower,
+    pruner: Pruner | None = None,
 ) -> Task[Draft]:
-    """The unpruned tree of a root."""
+    """The tree of a root."""
     root, store, n_categories = batch.nodes, batch.site.store, count_categories(schema)
     check_groups(recipe, schema, n_categories)
     averaged = averaged_attributes(n_categories, root["weight"][0], recipe)
-    grower = kind(recipe, averaged, MOST_NODES_PER_ROW * max(int(root["size"][0]), 100_000))
+    grower = kind(recipe, averaged, MOST_NODES_PER_ROW * max(int(root["size"][0]), 100_000), pruner)
     if len(averaged) and len(grower.worth_testing(root)):
         growing = grower.grow(batch)
         del batch
@@ -130,13 +134,12 @@ def prune_root(
     batch: Batch, draft: Draft, recipe: Recipe, kind: type[Pruner] = Pruner
 ) -> Task[Draft]:
     """A copy of a tree, pruned with the cases of a root that is in the same store."""
-    root, estimator = batch.nodes, recipe.estimator
+    root = batch.nodes
     if draft.root["attribute"][0] == LEAF:
-        root["estimate"] = estimator(root["weight"], root["errors"])
         return Draft(root, draft.store)
     graft(root, draft.root)
     root["change"] = CHANGED if draft.arrangement is None else AS_GROWN
-    return Draft((yield from kind(recipe, estimator).prune(batch)), draft.store)
+    return Draft((yield from kind(recipe, recipe.estimator).prune(batch)), draft.store)
 
 
 def reporter(progress: Progress, stage: str, total: float) -> Callable[[float], None] | None:

@@ -50,18 +50,15 @@ def build_tree(
     builder: Builder, recipe: Recipe, weights: Weights, keep_lists: bool = True
 ) -> Task[tuple[Tree, Summary]]:
     """Grow a tree and prune it."""
-    grown = yield from builder.grow(recipe, weights, keep_lists)
-    draft = (
-        (yield from builder.prune(grown, recipe, weights, keep=False)) if recipe.prune else grown
-    )
+    draft = yield from builder.build(recipe, weights, keep_lists)
     tree = builder.finish(draft, recipe)
-    return tree, summarise(grown, tree, recipe)
+    return tree, summarise(draft, tree, recipe)
 
 
-def summarise(grown: Draft, tree: Tree, recipe: Recipe) -> Summary:
-    """The figures of a tree, and of the draft that it was pruned from."""
+def summarise(draft: Draft, tree: Tree, recipe: Recipe) -> Summary:
+    """The figures of a tree, and of the draft that it was grown as."""
     expected = recipe.estimator(tree.weight[tree.is_leaf], tree.errors[tree.is_leaf]).sum()
-    return Summary(grown.size, grown.errors, float(expected))
+    return Summary(draft.grown_size, draft.grown_errors, float(expected))
 
 
 def hire_workers(n_jobs: int | None, n_cells: int) -> Workers:

@@ -3,13 +3,20 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from c45fast._kernels.store import LEAF, WEIGHT_TOLERANCE, make_leaves, sum_children
+from c45fast._kernels.store import (
+    LEAF,
+    WEIGHT_TOLERANCE,
+    Store,
+    make_leaves,
+    sum_children,
+    sum_grown,
+)
 from c45fast.errors import DataError
-from c45fast.learn.batch import Batch, Indexes, Nodes
+from c45fast.learn.batch import Batch, Flags, Indexes, Nodes
 from c45fast.learn.branches import descend, divide
 from c45fast.learn.choose import choose, worth
+from c45fast.learn.prune import Pruner
 from c45fast.learn.recipe import Recipe
 from c45fast.tasks import Task
 
@@ -21,8 +28,9 @@ class Grower:
     """Grows a tree by divide and conquer, a batch of nodes at a time."""
 
     recipe: Recipe
-    averaged: NDArray[np.bool_]  # which attributes count in the average gain
+    averaged: Flags  # which attributes count in the average gain
     most_nodes: int
+    pruner: Pruner | None  # prunes each subtree as soon as it is grown, while it is in the cache
 
     def worth_testing(self, nodes: Nodes) -> Indexes:
         """The nodes that are heavy enough, impure enough and high enough to be given a test."""
@@ -48,20 +56,36 @@ class Grower:
         division = divide(batch)
         parents, children, first_child = batch.nodes, division.children, division.first_child
         growing = descend(batch, division, self.worth_testing(children), self.grow)
-        del batch, division, scores  # a deep tree must not keep every level's cases
+        prune = self.pruner and self.pruner.later(batch, division)
+        del batch, division, scores  # a deep tree must not keep every level's lists
         yield from growing
-        sum_children(parents, children)
 
-        # A subtree that makes no fewer errors than a leaf would collapses into one.
-        collapses = parents["estimate"] >= parents["errors"] - COLLAPSE_MARGIN
-        collapses &= self.recipe.collapse
-        make_leaves(parents, collapses, parents["errors"])
-        store.attach(parents, ~collapses, children, first_child)
+        collapses = self.collapse(parents, children)
+        self.count(store, int(parents["n_children"] @ ~collapses))
+        if prune:
+            yield from prune(collapses)
+        else:
+            sum_children(parents, children)
+            make_leaves(parents, collapses, parents["errors"])
+            store.attach(parents, ~collapses, children, first_child)
         nodes.put(tested, parents)
-        if store.nodes.size > self.most_nodes:
+        return nodes
+
+    def collapse(self, parents: Nodes, children: Nodes) -> Flags:
+        """A subtree that was grown with no fewer errors than a leaf's collapses into one."""
+        sum_grown(parents, children)
+        collapses: Flags = parents["grown_errors"] >= parents["errors"] - COLLAPSE_MARGIN
+        collapses &= self.recipe.collapse
+        np.copyto(parents["grown_errors"], parents["errors"], where=collapses)
+        np.copyto(parents["grown_size"], 1, where=collapses)
+        return collapses
+
+    def count(self, store: Store, n_nodes: int) -> None:
+        """Count newly grown nodes, and refuse a tree that has too many."""
+        store.n_grown += n_nodes
+        if store.n_grown > self.most_nodes:
             raise DataError(
                 f"The tree has passed {self.most_nodes:,} nodes: cases with missing values are "
                 "being divided among very many branches. Set missing='mode' or a max_depth, or "
                 "leave out the columns that have both gaps and thousands of values."
             )
-        return nodes

@@ -98,7 +98,7 @@ class _Fitter:
         if windowing is None:
             weights = cases.weights if self.held_out is None else cases.each_weight * ~self.held_out
             draft = yield from builder.grow(recipe, weights)
-            return [_Grown(draft, builder.finish(draft, recipe), draft.errors)]
+            return [_Grown(draft, builder.finish(draft, recipe), draft.grown_errors)]
         grown, random = [], np.random.default_rng(self.extras.seed)
         for trial in range(windowing.trials):
             if self.progress is not None:

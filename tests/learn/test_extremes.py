@@ -53,7 +53,7 @@ def test_progress_reaches_the_end_of_each_stage():
     X[rng.random(X.shape) < 0.1] = np.nan
     model, last = C45Classifier(), {}
     model.fit_encoded(model.encode(X, np.nansum(X, axis=1) > 0), last.__setitem__)
-    assert last == pytest.approx({"sorting": 0, "growing": 1, "pruning": 1})
+    assert last == pytest.approx({"sorting": 0, "growing": 1})
 
 
 def test_a_tree_that_divided_cases_blow_up_is_refused(monkeypatch):
