@@ -7,7 +7,7 @@ from libc.string cimport memcpy
 from .scanner cimport Scan, Scanner, add_entry
 from .store cimport TG
 from .vector cimport TAG, count_below, has_vectors, is_wide, weigh_blocks, xlogx
-from .view cimport View, amount_t, split_bits, walks_wide
+from .view cimport View, amount_t, unknown_xlogx, walks_wide
 
 cdef enum:
     FEWEST_BLOCKS = 16  # a shorter list is sooner walked whole, if it is walked wide
@@ -185,9 +185,10 @@ cdef inline void bound_ratios(
     Scanner* scanner, const Scan* scan, const amount_t* left, amount_t known
 ) noexcept nogil:
     """Split information is concave, so in a block it is least at one end."""
-    cdef double at_start, at_end = split_bits(scan.view, left[0], known)
-    cdef double slack = TG * scan.view.weight
+    cdef double* g = scanner.edge_terms
+    cdef double slack = TG * scan.view.weight, whole = unknown_xlogx(scan.view, known)
     cdef int32_t j
+    both_sides(g, scan.view, left, 1, scan.n_blocks + 1)
     for j in range(scan.n_blocks):
-        at_start, at_end = at_end, split_bits(scan.view, left[j + 1], known)
-        scanner.bound[j] = (scanner.bound[j] + slack) / max(min(at_start, at_end) - slack, 1e-100)
+        scanner.bound[j] = (scanner.bound[j] + slack) / max(
+            whole - max(g[j], g[j + 1]) - slack, 1e-100)

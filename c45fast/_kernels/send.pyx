@@ -10,7 +10,7 @@ from .estimate cimport Estimator
 from .memory cimport Arena, address, optional_weights, reserve, weights_at
 from .outcomes cimport Sorter, new_sorter, sort_by_outcome
 from .store cimport LEAF, Node, Share, Store, Subtree, find_child, largest_size
-from .table cimport Table, prefetch_codes
+from .table cimport Table
 from .tally cimport Tally, add_cases, add_mix, new_tally, scaled, take_mix, total_weight
 from .vector cimport prefetch
 
@@ -153,8 +153,6 @@ cdef class Sender:
                 self.visits[self.n_visits] = Visit(
                     child, visit.start + start, visit.start, end[run] - start, end[0], share)
                 self.n_visits += 1
-                prefetch_codes(
-                    &self.sorter.columns[child.below.attribute], rows + start, end[run] - start)
                 continue
             if unknown_classes < 0:
                 add_cases(&self.tally, rows, weights, end[0])
