@@ -9,16 +9,17 @@ With no unknown case in the batch, those runs are the children. Otherwise each c
     children  | ? ? a a a | ? ? b b b b |      with the weight of each ? scaled by its share
 """
 
+cimport cython
 from libc.stdint cimport int32_t, int64_t, uint32_t
 from libc.string cimport memcpy
 
 from .memory cimport Arena, address, large, optional_weights, weights_at
-from .outcomes cimport Sorter, new_sorter, read_list, sort_by_codes, sort_integers
+from .outcomes cimport Sorter, new_sorter, read_codes, read_list, sort_by_outcome, sort_integers
 from .store cimport (
     ADDED_TO, AS_GROWN, BY_THRESHOLD, CHANGED, LEAF, TW, UNCHANGED, Node, Share, Store, Subtree,
     find_child, largest_size,
 )
-from .table cimport Column, Table, gather, has_list, prefetch_codes
+from .table cimport Column, Table, has_list, prefetch_codes
 from .tally cimport Tally, add_cases, add_mix, new_tally, scaled, take_mix, total_weight
 
 import numpy as np
@@ -28,6 +29,7 @@ from .store import NODE, SHARE
 cdef object INTEGER = np.dtype(np.int32)
 
 
+@cython.final
 cdef class Division:
     """The branches of `nodes`, which all have a test. `weights` of None are all 1.
 
@@ -37,75 +39,88 @@ cdef class Division:
     """
 
     def __init__(self, Table table, Store store, nodes, rows, weights, lists):
-        cdef Arena arena = Arena()
-        cdef bint keep_places = lists is not None and table.has_lists
-        cdef const uint32_t[:, ::1] entries = lists[0] if keep_places else None
-        cdef const int32_t[:, ::1] lengths = lists[1] if keep_places else None
-        cdef const Column* column
-        cdef Node* node = <Node*>address(nodes, sizeof(Node))
-        cdef Py_ssize_t i, n_cases = 0, room = 0, n_nodes = len(nodes)
-        for i in range(n_nodes):
+        cdef const Node* node = <Node*>address(nodes, sizeof(Node))
+        cdef Py_ssize_t i, n, n_cases = 0, room = 0
+        for i in range(len(nodes)):
             n_cases += node[i].size
             room += 2 if node[i].below.kind == BY_THRESHOLD else min(
                 node[i].size, table.columns[node[i].below.attribute].n_values)
         self.table, self.store, self.nodes = table, store, nodes
         self.rows, self.weights = rows, weights
-        self.places = large(n_cases, INTEGER) if keep_places else None
+        self.places = large(n_cases, INTEGER) if lists is not None and table.has_lists else None
         self.children, self.known_weight = np.empty(room, NODE), np.empty(room)
-        self.parent, self.first_child = np.empty(room, np.int64), np.empty(n_nodes, np.int64)
-
-        cdef Sorter sorter = new_sorter(
-            table, store, arena, largest_size(node, n_nodes), weights is not None)
-        cdef const Node* stored = <Node*>arena.hold(store.nodes.items, sizeof(Node))
-        cdef Node* children = <Node*>address(self.children, sizeof(Node))
-        cdef int32_t* all_rows = <int32_t*>address(rows, sizeof(int32_t))
-        cdef double* all_weights = optional_weights(weights)
-        cdef double* node_weights
-        cdef int32_t* place = <int32_t*>address(self.places, 4) if keep_places else NULL
-        cdef int64_t[::1] parent = self.parent, first_child = self.first_child
-        cdef double[::1] known_weight = self.known_weight
-        cdef Py_ssize_t run, n = 0
-        with nogil:
-            for i in range(n_nodes):
-                first_child[i] = n
-                if node.change == AS_GROWN:
-                    for run in range(node.below.n_children):
-                        children[n] = stored[node.below.first_child + run]
-                        children[n].change, parent[n] = AS_GROWN, i
-                        known_weight[n] = children[n].weight
-                        n += 1
-                    node += 1
-                    continue
-                if i + 1 < n_nodes:
-                    prefetch_codes(
-                        &table.columns[node[1].below.attribute], all_rows + node[1].start,
-                        node[1].size)
-                node_weights = weights_at(all_weights, node.start)
-                column = &table.columns[node.below.attribute]
-                if keep_places and has_list(column) and is_scattered(node.size, table.n_rows):
-                    read_list(
-                        &sorter, &node.below, all_rows + node.start, node.size,
-                        &entries[column.sorted_list, node.start], lengths[i, node.below.attribute])
-                else:
-                    gather(column, all_rows + node.start, node.size, sorter.codes)
-                sort_by_codes(
-                    &sorter, &node.below, all_rows + node.start, node_weights, node.size, place)
-                for run in range(1, sorter.n_runs):
-                    start_child(&children[n], node, &sorter, run, stored)
-                    known_weight[n] = total_weight(
-                        node_weights, sorter.end[run - 1], sorter.end[run])
-                    parent[n] = i
-                    n += 1
-                node.below.n_unknown, node.below.n_children = sorter.end[0], sorter.n_runs - 1
-                self.has_unknown |= sorter.end[0] > 0
-                if keep_places:
-                    place += node.size
-                node += 1
+        self.parent, self.first_child = np.empty(room, np.int64), np.empty(len(nodes), np.int64)
+        n = self.recall_children() if node.change == AS_GROWN else self.sort_cases(lists)
         store.has_fractions |= self.has_unknown
         if n < room:
             self.children, self.parent = self.children[:n], self.parent[:n]
             self.known_weight = self.known_weight[:n]
         self.known_start = self.children["start"].copy()
+
+    cdef Py_ssize_t sort_cases(self, lists) except -1:
+        """Sort each node's cases by outcome, start its children, and give how many there are."""
+        cdef Arena arena = Arena()
+        cdef Py_ssize_t i, run, n = 0, n_nodes = len(self.nodes)
+        cdef Node* node = <Node*>address(self.nodes, sizeof(Node))
+        cdef Sorter sorter = new_sorter(
+            self.table, self.store, arena, largest_size(node, n_nodes), self.weights is not None)
+        cdef int32_t* place = NULL if self.places is None else <int32_t*>address(self.places, 4)
+        cdef const uint32_t[:, ::1] entries = lists[0] if place else None
+        cdef const int32_t[:, ::1] lengths = lists[1] if place else None
+        cdef const Node* stored = <Node*>arena.hold(self.store.nodes.items, sizeof(Node))
+        cdef Node* children = <Node*>address(self.children, sizeof(Node))
+        cdef int32_t* all_rows = <int32_t*>address(self.rows, sizeof(int32_t))
+        cdef double* all_weights = optional_weights(self.weights)
+        cdef int64_t* parent = <int64_t*>address(self.parent, sizeof(int64_t))
+        cdef int64_t* first_child = <int64_t*>address(self.first_child, sizeof(int64_t))
+        cdef double* known_weight = <double*>address(self.known_weight, sizeof(double))
+        cdef const Column* column
+        cdef int32_t* rows
+        cdef double* weights
+        with nogil:
+            for i in range(n_nodes):
+                if i + 1 < n_nodes:
+                    column = &sorter.columns[node[1].below.attribute]
+                    prefetch_codes(column, all_rows + node[1].start, node[1].size)
+                rows, weights = all_rows + node.start, weights_at(all_weights, node.start)
+                column = &sorter.columns[node.below.attribute]
+                if place and has_list(column) and is_scattered(node.size, self.table.n_rows):
+                    read_list(
+                        &sorter, &node.below, rows, node.size,
+                        &entries[column.sorted_list, node.start], lengths[i, node.below.attribute])
+                else:
+                    read_codes(&sorter, &node.below, rows, node.size)
+                sort_by_outcome(&sorter, &node.below, rows, weights, node.size, place)
+                first_child[i] = n
+                for run in range(1, sorter.n_runs):
+                    start_child(&children[n], node, &sorter, run, stored)
+                    known_weight[n] = total_weight(weights, sorter.end[run - 1], sorter.end[run])
+                    parent[n] = i
+                    n += 1
+                node.below.n_unknown, node.below.n_children = sorter.end[0], sorter.n_runs - 1
+                self.has_unknown |= sorter.end[0] > 0
+                place += node.size if place else 0
+                node += 1
+        return n
+
+    cdef Py_ssize_t recall_children(self) except -1:
+        """`sort_cases`, for nodes whose cases still lie as growing divided them."""
+        cdef const Node* node = <Node*>address(self.nodes, sizeof(Node))
+        cdef Node* children = <Node*>address(self.children, sizeof(Node))
+        cdef int64_t[::1] parent = self.parent, first_child = self.first_child
+        cdef double[::1] known_weight = self.known_weight
+        items = self.store.nodes.items
+        cdef const Node* stored = <Node*>address(items, sizeof(Node))
+        cdef Py_ssize_t i, branch, n = 0
+        with nogil:
+            for i in range(first_child.shape[0]):
+                first_child[i] = n
+                for branch in range(node[i].below.n_children):
+                    children[n] = stored[node[i].below.first_child + branch]
+                    children[n].change, parent[n] = AS_GROWN, i
+                    known_weight[n] = children[n].weight
+                    n += 1
+        return n
 
     def weigh(self, shares):
         """Fill in the children's class weights, given each one's share of the unknown cases.

@@ -264,8 +264,9 @@ cdef class Grouper:
         """Go through the pairs in order, keeping each that does as well as the one in hand."""
         cdef bint by_ratio = self.rules.by_ratio, scorable
         cdef int32_t i, j, n = self.n_groups, n_whole = self.n_holding(1)
-        cdef Merge best = Merge(-1, -1, Merit(WORTHLESS, 0, 0))
         cdef Merit merged
+        cdef Merge best
+        best.i, best.j, best.merit = -1, -1, Merit(WORTHLESS, 0, 0)
         cdef double a, b, gain, split_info, gain_now = self.entropy
         cdef double split_info_now = self.merit().split_info
         cdef double hopeless_gain = -INFINITY, least_worth = -TG
@@ -288,7 +289,7 @@ cdef class Grouper:
                     or merged.gain >= floor - TG > best.merit.gain
                     or (best.i < 0 and must_merge)
                 ):
-                    best, least_worth = Merge(i, j, merged), merged.worth - TG
+                    best.i, best.j, best.merit, least_worth = i, j, merged, merged.worth - TG
                 if (best.i >= 0 or not must_merge) and min(least_worth, floor - TG) > WORTHLESS:
                     hopeless_gain = floor - TG if floor - TG > best.merit.gain else INFINITY
                 else:

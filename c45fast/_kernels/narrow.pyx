@@ -8,11 +8,12 @@ tables of them all.
 from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, uint32_t
 
-from .store cimport TG, TW
+from .store cimport TW
 from .table cimport LANES, NARROW
 from .vector cimport count_lanes, xlogx
 from .view cimport (
-    Rules, Score, View, amount_t, charge_for, least_side, score_branching, split_bits,
+    Rules, Score, View, amount_t, charge_for, cut_tolerance, least_side, score_branching, score_cut,
+    split_bits,
 )
 
 
@@ -127,7 +128,7 @@ cdef inline void best_cut(
         add_sides(
             view, below + c * layout.between_rows, layout, present + first, n_counting,
             present[n - 1], 1 if c < view.k else -1, gain)
-    cdef double best = -INFINITY, tolerance = TG if rules.cut_by_ratio else TG * view.weight
+    cdef double best = -INFINITY, tolerance = cut_tolerance(view, rules)
     for i in range(n_counting):
         worth[i] = gain[i]
         if rules.cut_by_ratio:
@@ -139,10 +140,8 @@ cdef inline void best_cut(
     i = 0
     while i + 1 < n_counting and not worth[i] >= best - tolerance:
         i += 1
-    if gain[i] - charge > TG * view.weight:
-        score.gain = (gain[i] - charge) / view.weight
-        score.split_info = split_bits(view, left[first + i], known) / view.weight
-        score.cut = present[first + i] << 8 | present[first + i + 1]
+    cdef int32_t cut = present[first + i] << 8 | present[first + i + 1]
+    score_cut(view, gain[i] - charge, left[first + i], known, cut, score)
 
 
 cdef inline amount_t amount_to(const amount_t* row, Layout layout, int32_t code) noexcept nogil:

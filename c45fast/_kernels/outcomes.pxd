@@ -21,14 +21,14 @@ cdef struct Sorter:
 
 cdef Sorter new_sorter(
     Table table, Store store, Arena arena, int32_t most_cases, bint weighted) except *
-cdef void sort_by_outcome(
-    Sorter* sorter, const Subtree* test, int32_t* rows, double* weights, int32_t n, int32_t* place
+cdef void read_codes(
+    Sorter* sorter, const Subtree* test, const int32_t* rows, int32_t n
 ) noexcept nogil
 cdef void read_list(
     Sorter* sorter, const Subtree* test, const int32_t* rows, int32_t n, const uint32_t* entries,
     int32_t length,
 ) noexcept nogil
-cdef void sort_by_codes(
+cdef void sort_by_outcome(
     Sorter* sorter, const Subtree* test, int32_t* rows, double* weights, int32_t n, int32_t* place
 ) noexcept nogil
 cdef void sort_integers(int32_t* items, int32_t n) noexcept nogil

@@ -5,7 +5,7 @@ from libc.stdlib cimport qsort
 from libc.string cimport memcpy
 
 from .memory cimport Arena
-from .store cimport BY_GROUP, BY_ONE_VALUE, BY_THRESHOLD, Store, Subtree
+from .store cimport BY_GROUP, BY_ONE_VALUE, BY_THRESHOLD, BY_VALUE, Store, Subtree
 from .table cimport Column, Table, code_at, gather
 from .vector cimport is_wide, pick, split
 
@@ -29,12 +29,10 @@ cdef Sorter new_sorter(
     return sorter
 
 
-cdef void sort_by_outcome(
-    Sorter* sorter, const Subtree* test, int32_t* rows, double* weights, int32_t n, int32_t* place
+cdef void read_codes(
+    Sorter* sorter, const Subtree* test, const int32_t* rows, int32_t n
 ) noexcept nogil:
-    """Unless it is NULL, `place` is told where each case went. NULL `weights` are all 1."""
     gather(&sorter.columns[test.attribute], rows, n, sorter.codes)
-    sort_by_codes(sorter, test, rows, weights, n, place)
 
 
 cdef void read_list(
@@ -61,13 +59,17 @@ cdef void read_list(
         codes[entries[i] >> 1] = high
 
 
-cdef void sort_by_codes(
+cdef void sort_by_outcome(
     Sorter* sorter, const Subtree* test, int32_t* rows, double* weights, int32_t n, int32_t* place
 ) noexcept nogil:
-    """`sort_by_outcome`, once the sorter has the cases' codes."""
+    """Sort the cases whose codes were just read.
+
+    Unless it is NULL, `place` is told where each case went. NULL `weights` are all 1.
+    """
     cdef const Column* column = &sorter.columns[test.attribute]
     cdef uint32_t* codes = sorter.codes
     cdef uint32_t cut = test.cut, fill = test.fill
+    cdef int32_t n_outcomes = column.n_values if test.kind == BY_VALUE else 2
     cdef int32_t i
     if fill:
         for i in range(n):
@@ -78,9 +80,8 @@ cdef void sort_by_codes(
     elif test.kind == BY_GROUP:
         for i in range(n):
             codes[i] = sorter.groups[cut + codes[i]]
+            n_outcomes = max(n_outcomes, <int32_t>codes[i])
 
-    cdef bint is_binary = test.kind == BY_THRESHOLD or test.kind == BY_ONE_VALUE
-    cdef int32_t n_outcomes = 2 if is_binary else column.n_values
     cut = cut if test.kind == BY_THRESHOLD else 1
     if is_wide() and n_outcomes <= MOST_PASSES:
         sort_in_passes(

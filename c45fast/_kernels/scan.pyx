@@ -20,9 +20,11 @@ from .blocks cimport (
 from .memory cimport Arena
 from .scanner cimport STAGE, Scan, Scanner
 from .screen cimport is_ruled_out, is_worth_screening
-from .store cimport TG, TW
+from .store cimport TW
 from .vector cimport MOST_SCREENED_CASES, count_new, xlogx
-from .view cimport Rules, Score, View, amount_t, charge_for, least_side, split_bits, unknown_xlogx
+from .view cimport (
+    Rules, Score, View, amount_t, charge_for, cut_tolerance, least_side, score_cut, unknown_xlogx,
+)
 from .walk cimport walk
 
 
@@ -95,14 +97,12 @@ cdef inline void find_cut(
     scan.entropy = entropy_of(scanner, view, <const amount_t*>scanner.total, known)
     if scan.entropy <= charge:
         return
-    cut = best_cut(scanner, scan, edges, known, charge)
+    cut = best_cut(scanner, scan, edges, known, charge, cut_tolerance(view, rules))
     if cut < 0:
         return
     cdef int32_t at = cut - scan.opened * scan.block
     cdef amount_t left = cut if amount_t is int32_t else <amount_t>scanner.left_weight[at]
-    if scanner.gain[at] - charge > TG * view.weight:
-        score.gain, score.cut = (scanner.gain[at] - charge) / view.weight, cut
-        score.split_info = split_bits(view, left, known) / view.weight
+    score_cut(view, scanner.gain[at] - charge, left, known, cut, score)
 
 
 cdef inline double entropy_of(
@@ -151,11 +151,11 @@ cdef inline int32_t limit_cuts(
 
 
 cdef inline int32_t best_cut(
-    Scanner* scanner, Scan* scan, const amount_t* edges, amount_t known, double charge
+    Scanner* scanner, Scan* scan, const amount_t* edges, amount_t known, double charge,
+    double tolerance,
 ) noexcept nogil:
     """The first position that ties with the greatest worth, or -1 if that is too low."""
     cdef double floor = 0 if scan.by_ratio else charge
-    cdef double tolerance = TG if scan.by_ratio else TG * scan.view.weight
     cdef const double* worth = scanner.ratios if scan.by_ratio else scanner.gain
     cdef double* bound = scanner.bound
     cdef double best

@@ -90,8 +90,8 @@ cdef class Scorer:
     cdef inline void score_by_counting(self, const Column* column, Score* score) noexcept nogil:
         cdef int32_t kind = kind_of_test(column, &self.rules)
         if (
-            column.lane >= 0 and self.viewer.view.weights == NULL and not self.rules.fill_missing
-            and (kind == BY_THRESHOLD or kind == BY_VALUE)
+            column.lane >= 0 and self.table.n_packs > 0 and self.viewer.view.weights == NULL
+            and not self.rules.fill_missing and (kind == BY_THRESHOLD or kind == BY_VALUE)
         ):
             self.score_in_pack(column, score)
             return

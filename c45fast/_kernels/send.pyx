@@ -8,7 +8,7 @@ from libc.string cimport memcpy
 from .divide cimport Division
 from .estimate cimport Estimator
 from .memory cimport Arena, address, optional_weights, reserve, weights_at
-from .outcomes cimport Sorter, new_sorter, sort_by_outcome
+from .outcomes cimport Sorter, new_sorter, read_codes, sort_by_outcome
 from .store cimport LEAF, Node, Share, Store, Subtree, find_child, largest_size
 from .table cimport Table
 from .tally cimport Tally, add_cases, add_mix, new_tally, scaled, take_mix, total_weight
@@ -129,6 +129,7 @@ cdef class Sender:
         for i in range(visit.n_unknown):
             weights[end + i] = scaled(weights[visit.unknown_start + i], visit.share)
         visit.size += visit.n_unknown
+        read_codes(&self.sorter, &visit.node.below, self.rows + visit.start, visit.size)
         sort_by_outcome(
             &self.sorter, &visit.node.below, self.rows + visit.start,
             weights + visit.start if self.weighted else NULL, visit.size, NULL)

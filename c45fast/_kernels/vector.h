@@ -1,5 +1,5 @@
-/* The few loops that gain from vector instructions; vector.pxd says what each does. Each has a
- * portable twin that gives the same result, and the processor's best is chosen at run time.
+/* The few loops that gain from vector instructions; vector.pxd says what each does. The
+ * processor's best is chosen at run time, and portable code gives the same trees.
  *
  * An entry of a sorted list is `case << 1 | is_new`, where `case` counts from the node's first
  * case and `is_new` says that its value is greater than the one before it.

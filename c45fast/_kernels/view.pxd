@@ -2,6 +2,7 @@
 
 from libc.stdint cimport int32_t, uint16_t
 
+from .store cimport TG
 from .vector cimport MOST_WALKED, is_wide, xlogx
 
 # Counts when every case weighs 1, and weights otherwise.
@@ -101,3 +102,17 @@ cdef inline double least_side(const View* view, const Rules* rules, double known
 cdef inline double charge_for(const View* view, const Rules* rules, int32_t tried) noexcept nogil:
     """The bits that come off an attribute's gain for the cuts that were tried."""
     return view.nlogn[tried] / tried if rules.charge_cuts else 0
+
+
+cdef inline double cut_tolerance(const View* view, const Rules* rules) noexcept nogil:
+    """Cuts whose worths are this close tie. A worth is a gain ratio, or a gain in bits."""
+    return TG if rules.cut_by_ratio else TG * view.weight
+
+
+cdef inline void score_cut(
+    const View* view, double net_gain, amount_t left, amount_t known, int32_t cut, Score* score
+) noexcept nogil:
+    """The best cut makes its attribute a candidate if any gain is left after the charge."""
+    if net_gain > TG * view.weight:
+        score.gain, score.cut = net_gain / view.weight, cut
+        score.split_info = split_bits(view, left, known) / view.weight

@@ -74,9 +74,11 @@ class Site(Ground):
     largest_piece: int
     row_weight: float  # of a whole case, on average
 
-    def piece_limit(self, n_cases: int, weight: float) -> int:
-        """The most cases in a piece. Fractions multiply, so they need not be cut as fine."""
-        cases_per_row = round(n_cases / max(weight / self.row_weight, 1))
+    def piece_limit(self, nodes: Nodes, chosen: Indexes | slice, n_cases: int) -> int:
+        """The most cases in a piece of these. Fractions multiply, so need not be cut as fine."""
+        if n_cases <= self.piece_size:
+            return self.piece_size
+        cases_per_row = round(n_cases / max(nodes["weight"][chosen].sum() / self.row_weight, 1))
         return min(self.piece_size * max(cases_per_row, 1), self.largest_piece)
 
     def share_out(self, kernel: Callable[[int, int], None], n: int, nodes: Nodes) -> Task[Any]:
@@ -162,7 +164,8 @@ class Batch(NamedTuple):
         """Run a step, on a compact copy of the batch's rows if that saves cache misses."""
         site, nodes, rows, old_rows = self.site, self.nodes, self.rows, None
         if self._is_worth_copying():
-            part, old_rows = site.table.extract(nodes, rows, self.lists is not None)
+            counts_whole_cases = self.lists is not None and self.weights is None
+            part, old_rows = site.table.extract(nodes, rows, with_packs=counts_whole_cases)
             site = replace(site, table=part)
         task = step(self._replace(site=site))
         del self
@@ -180,15 +183,14 @@ class Batch(NamedTuple):
             reads = GROWING_READS * (1 + table.n_attributes - table.n_lists) * n_cases
         else:
             reads = PRUNING_READS * int(nodes["n_nodes"].sum())
-        is_piece = n_cases <= site.piece_limit(n_cases, nodes["weight"].sum())
+        is_piece = n_cases <= site.piece_limit(nodes, slice(None), n_cases)
         return is_piece and reads > n_cases * table.n_attributes
 
     def pieces(self, nodes: Nodes, chosen: Indexes) -> list[Indexes]:
         """Cut the chosen nodes into runs with about as many cases as suit one thread's cache."""
         ends = nodes["size"].take(chosen).cumsum()
-        total, limit = int(ends[-1]), self.site.piece_size
-        if total > limit:
-            limit = self.site.piece_limit(total, nodes["weight"].take(chosen).sum())
+        total = int(ends[-1])
+        limit = self.site.piece_limit(nodes, chosen, total)
         if total <= limit:
             return [chosen]
         marks = np.linspace(0, total, total // limit + 2)[1:-1]

@@ -9,6 +9,7 @@ import pytest
 from random_tables import assert_same_tree, random_table
 
 from c45fast import C45Classifier
+from c45fast.estimators.trees import fit_together
 from c45fast.learn import batch, coding, fit, ranking
 
 
@@ -48,6 +49,21 @@ def test_pieces_and_threads(seed, small_pieces):
 def test_the_order_of_rows(seed):
     table = random_table(seed, rows=3000)
     assert_same_tree(tree_of(table, np.random.default_rng(seed).permutation(3000)), tree_of(table))
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_pruning_while_growing_or_afterwards(seed, small_pieces):
+    table = random_table(seed, rows=3000)
+    if seed % 2:
+        small_pieces()
+    at_once = C45Classifier().fit(table.X, table.y, table.weights)
+    in_turn = C45Classifier()
+    (trials,) = fit_together([in_turn], in_turn.encode(table.X, table.y, table.weights))
+    assert_same_tree(at_once.to_dict(), in_turn.to_dict())
+    unpruned = trials.each[0].unpruned
+    assert at_once.summary_.unpruned_size == len(unpruned)
+    errors = unpruned.errors[unpruned.is_leaf].sum()
+    assert at_once.summary_.unpruned_errors == pytest.approx(errors)
 
 
 DIGEST = """
