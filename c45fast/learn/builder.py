@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from c45fast._kernels.store import AS_GROWN, CHANGED, LEAF, Store, graft
+from c45fast._kernels.store import AS_GROWN, LEAF, Store, graft
 from c45fast.data.schema import Schema
 from c45fast.errors import DataError
 from c45fast.learn.batch import Batch, Indexes, Nodes, root_batch
@@ -137,8 +137,11 @@ def prune_root(
     root = batch.nodes
     if draft.root["attribute"][0] == LEAF:
         return Draft(root, draft.store)
-    graft(root, draft.root)
-    root["change"] = CHANGED if draft.arrangement is None else AS_GROWN
+    if draft.arrangement is None:
+        graft(root, draft.root)
+    else:
+        root[:] = draft.root
+        root["change"] = AS_GROWN
     return Draft((yield from kind(recipe, recipe.estimator).prune(batch)), draft.store)
 
 
