@@ -16,7 +16,7 @@ from .store cimport (
 )
 from .table cimport LANES, NARROW, Column, Table, code_at, gather, has_list
 from .vector cimport prefetch, prefetch_list
-from .view cimport Rules, Score
+from .view cimport Rules, Score, View, least_side
 from .viewer cimport Viewer
 
 import numpy as np
@@ -246,6 +246,13 @@ cdef int find_modes_and_groups(
     for i in range(lengths.shape[0]):
         node[i].below.cut += first if node[i].below.kind == BY_GROUP else 0
     return 0
+
+
+def least_to_try(Rules rules, double known, int32_t n_classes):
+    """The weight that a cut needs on each side to be tried."""
+    cdef View view
+    view.n_classes = n_classes
+    return least_side(&view, &rules, known)
 
 
 def snap_thresholds(nodes, const double[::1] values, bint midpoints):

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from c45fast._kernels.score import least_to_try
 from c45fast._kernels.store import GAIN_TOLERANCE, LEAF, WEIGHT_TOLERANCE
 from c45fast.data.schema import Attribute
 from c45fast.export.conditions import printable
@@ -194,9 +195,8 @@ def _cuts(tally: NDArray[Any], n_classes: int, recipe: Recipe) -> Cuts:
     """The kernel keeps no count of the cuts, which the charge and the reasons need."""
     known, left = float(tally.sum()), tally[:-1].cumsum()
     smaller_side = np.minimum(left, known - left) + WEIGHT_TOLERANCE
-    tenth, least = 0.1 * known / n_classes, recipe.min_cases
-    tried_from = min(tenth, 25) if recipe.wide_ends and tenth > least else least
-    least = max(least, tried_from)
+    tried_from = least_to_try(vars(recipe), known, n_classes)
+    least = max(recipe.min_cases, tried_from)
     return Cuts(least, int(np.count_nonzero(smaller_side >= tried_from)), smaller_side >= least)
 
 
