@@ -5,7 +5,7 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memcmp, memcpy, memset
 
-from .memory cimport reserve
+from .memory cimport address, reserve
 
 import numpy as np
 
@@ -15,16 +15,18 @@ ctypedef fused offset_t:
 
 cdef enum:
     WORD = 8
+    LONG = WORD + 1
     MOST_DIGITS = 18  # they fit in 64 bits
     ROOMY_SLOTS = 4096  # up to here a table is kept nearly empty, so that a first try hits
 
 cdef struct Slot:
     uint64_t key  # the cell itself, if it fits; otherwise its hash
-    int64_t start, size  # of the first cell with this text; the size is -1 in a free slot
-    int64_t code
+    int32_t size  # of the cell, up to LONG; -1 in a free slot
+    int32_t code
 
 cdef struct Table:
     Slot* slots
+    Py_ssize_t* first_rows  # by code
     Py_ssize_t size, used
 
 cdef uint64_t GOLDEN = 0x9E3779B97F4A7C15, EXACT = 2**53
@@ -86,7 +88,7 @@ def distinct(const offset_t[::1] offsets, const uint8_t[::1] text, const uint8_t
     cdef int32_t[::1] out = codes
     cdef const uint8_t* start = first_byte(text)
     cdef bint skips = skip is not None
-    cdef Table table = Table(NULL, 0, 0)
+    cdef Table table = Table(NULL, NULL, 0, 0)
     try:
         with nogil:
             grow(&table)
@@ -94,12 +96,11 @@ def distinct(const offset_t[::1] offsets, const uint8_t[::1] text, const uint8_t
                 if skips and skip[i]:
                     out[i] = -1
                 else:
-                    out[i] = code_of(
-                        &table, start, text.shape[0], offsets[i], offsets[i + 1] - offsets[i]
-                    )
-        return codes, *listed(&table, start)
+                    out[i] = code_of(&table, &offsets[0], start, text.shape[0], i)
+        return codes, *listed(&table, &offsets[0], start)
     finally:
         free(table.slots)
+        free(table.first_rows)
 
 
 cdef const uint8_t* first_byte(const uint8_t[::1] text):
@@ -136,27 +137,34 @@ cdef inline Py_ssize_t first_try(Table* table, uint64_t key) noexcept nogil:
 
 
 cdef inline int32_t code_of(
-    Table* table, const uint8_t* text, int64_t length, int64_t start, int64_t size
+    Table* table, const offset_t* offsets, const uint8_t* text, int64_t length, Py_ssize_t row
 ) except -1 nogil:
+    cdef int64_t start = offsets[row], size = offsets[row + 1] - start
     cdef uint64_t key = key_of(text + start, size, length - start)
     cdef Py_ssize_t at = first_try(table, key)
     cdef Slot* slot = &table.slots[at]
+    cdef const offset_t* first
     while slot.size >= 0:
-        if slot.key == key and slot.size == size:
-            if size <= WORD or memcmp(text + slot.start, text + start, size) == 0:
+        if slot.key == key and slot.size == min(size, LONG):
+            if size <= WORD:
+                return slot.code
+            first = offsets + table.first_rows[slot.code]
+            if first[1] - first[0] == size and memcmp(text + first[0], text + start, size) == 0:
                 return slot.code
         at = (at + 1) & (table.size - 1)
         slot = &table.slots[at]
-    slot[0] = Slot(key, start, size, table.used)
+    slot[0] = Slot(key, min(size, LONG), table.used)
+    table.first_rows[table.used] = row
     table.used += 1
-    if table.used * (8 if table.size < ROOMY_SLOTS else 2) > table.size:
+    if table.used * (8 if table.size < ROOMY_SLOTS else 2) >= table.size:
         grow(table)
     return table.used - 1
 
 
 cdef int grow(Table* table) except -1 nogil:
-    cdef Table larger = Table(NULL, max(2 * table.size, 64), table.used)
+    cdef Table larger = Table(NULL, NULL, max(2 * table.size, 64), 0)
     cdef Py_ssize_t i, at
+    reserve(<void**>&table.first_rows, larger.size // 2, sizeof(Py_ssize_t))
     reserve(<void**>&larger.slots, larger.size, sizeof(Slot))
     memset(larger.slots, -1, larger.size * sizeof(Slot))
     for i in range(table.size):
@@ -166,23 +174,21 @@ cdef int grow(Table* table) except -1 nogil:
                 at = (at + 1) & (larger.size - 1)
             larger.slots[at] = table.slots[i]
     free(table.slots)
-    table[0] = larger
+    table.slots, table.size = larger.slots, larger.size
     return 0
 
 
-cdef tuple listed(Table* table, const uint8_t* text):
+cdef tuple listed(Table* table, const offset_t* offsets, const uint8_t* text):
     """The size of each code's text, and those texts end to end."""
-    cdef Py_ssize_t i, total = 0
-    places = np.empty((2, table.used), np.int64)
-    cdef int64_t[:, ::1] place = places
-    for i in range(table.size):
-        if table.slots[i].size >= 0:
-            place[0, table.slots[i].code] = table.slots[i].start
-            place[1, table.slots[i].code] = table.slots[i].size
-            total += table.slots[i].size
+    cdef Py_ssize_t code, total = 0
+    sizes = np.empty(table.used, np.int64)
+    cdef int64_t* size = <int64_t*>address(sizes, sizeof(int64_t))
+    for code in range(table.used):
+        size[code] = offsets[table.first_rows[code] + 1] - offsets[table.first_rows[code]]
+        total += size[code]
     cdef bytearray joined = bytearray(total)
     cdef char* out = joined
-    for i in range(table.used):
-        memcpy(out, text + place[0, i], place[1, i])
-        out += place[1, i]
-    return places[1], joined
+    for code in range(table.used):
+        memcpy(out, text + offsets[table.first_rows[code]], size[code])
+        out += size[code]
+    return sizes, joined

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from c45fast._kernels.objects import as_doubles, types_of
-from c45fast.data.column import DAY, ROWS_IN_CACHE, CellError, Column, coded
+from c45fast._kernels.objects import as_doubles, as_moments, types_of
+from c45fast.data.column import DAY, CellError, Column, coded
 from c45fast.data.dates import parse_dates
 from c45fast.tasks import pieces
 
+_ROWS_IN_CACHE = 2**16  # worked on at a time, since fresh memory costs more than arithmetic
 _NUMBERS = (Real, Decimal)
 _TRUTHS = (bool, np.bool_)
 _MOMENTS = (dt.date, dt.time, np.datetime64)
@@ -66,7 +67,7 @@ def as_dates_if_whole_days(column: Column) -> Column:
     if column.kind != "datetime" or column.utc:
         return column
     days = np.empty(len(column.data))
-    for rows in pieces(len(days), ROWS_IN_CACHE):
+    for rows in pieces(len(days), _ROWS_IN_CACHE):
         moments, whole = column.data[rows], days[rows]
         if (np.floor(moments / DAY, out=whole) * DAY < moments).any():
             return column
@@ -82,6 +83,10 @@ def from_objects(cells: list[Any]) -> Column:
         return coded(cells)
     if types <= {float, int}:
         return _from_numbers(cells, types)
+    if any(issubclass(found, dt.date) for found in types):
+        moments = as_moments(cells, getattr(sys.modules.get("pandas"), "NaT", None))
+        if moments is not None and not np.isnan(moments).all():
+            return Column("datetime", moments)
     try:
         # True equals 1, so they are kept apart where both could occur.
         mixed = not types.isdisjoint(_TRUTHS) and not types <= {*_TRUTHS, type(None)}

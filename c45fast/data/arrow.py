@@ -1,73 +1,20 @@
-"""Arrow arrays as columns, and back.
-
-Data moves through buffers, because `pyarrow.array`, `pyarrow.scalar` and `to_numpy` import pandas
-if it is installed, which takes longer than reading most files.
-"""
+"""Arrow arrays as columns, and back."""
 
 from collections.abc import Sequence
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from c45fast._kernels.cells import distinct
-from c45fast._kernels.codes import recode
 from c45fast.data.arrays import from_numpy, from_objects, plain_categories
+from c45fast.data.buffers import bits, chunks_of, end_to_end, fixed, nulls
 from c45fast.data.column import Column, code_type, coded
+from c45fast.data.texts import Texts, from_texts
 from c45fast.data.threads import for_each_column
 
 _STYLE, _UNIT = b"c45fast.style", b"c45fast.unit"
-
-
-def _chunks(array: Any) -> list[Any]:
-    chunks = array.chunks if isinstance(array, pa.ChunkedArray) else [array]
-    return [chunk for chunk in chunks if len(chunk)]
-
-
-def pooled(count: int, dtype: Any) -> NDArray[Any]:
-    """`np.empty`, from Arrow's pool, which has the parser's memory at hand to use again."""
-    return np.frombuffer(pa.allocate_buffer(count * np.dtype(dtype).itemsize), dtype)
-
-
-def end_to_end(pieces: list[NDArray[Any]], dtype: Any) -> NDArray[Any]:
-    """Some arrays as one, which is no copy if there is only one."""
-    if len(pieces) == 1:
-        return pieces[0].astype(dtype, copy=False)
-    out = pooled(sum(map(len, pieces)), dtype)
-    return np.concatenate(pieces, out=out, casting="unsafe") if pieces else out
-
-
-def _bits(chunk: Any, buffer: int) -> NDArray[np.bool_]:
-    if chunk.buffers()[buffer] is None:
-        return np.ones(len(chunk), bool)
-    packed = np.frombuffer(chunk.buffers()[buffer], np.uint8)[chunk.offset // 8 :]
-    start = chunk.offset % 8
-    return np.unpackbits(packed, count=start + len(chunk), bitorder="little")[start:].view(bool)
-
-
-def nulls(array: Any) -> NDArray[np.bool_] | None:
-    """Which rows are null, if any is."""
-    return ~end_to_end([_bits(c, 0) for c in _chunks(array)], bool) if array.null_count else None
-
-
-def _fixed(array: Any, letter: str, unit: str = "", cast: Any = None) -> NDArray[Any]:
-    """The values of a type of fixed width, whatever lies under the nulls."""
-    dtype = np.dtype(f"{letter}{array.type.bit_width // 8}{unit}")
-    views = [
-        np.frombuffer(chunk.buffers()[1], dtype, len(chunk), chunk.offset * dtype.itemsize)
-        for chunk in _chunks(array)
-    ]
-    return end_to_end(views, cast or dtype)
-
-
-def validate(array: Any) -> None:
-    """Raise ArrowInvalid if an array is damaged. Arrow checks a dictionary's codes slowly."""
-    for chunk in _chunks(array):
-        is_coded = pa.types.is_dictionary(chunk.type)
-        are_in_range = is_coded and _fixed(chunk.indices, "u").max() < len(chunk.dictionary)
-        (chunk.dictionary if are_in_range else chunk).validate(full=True)
 
 
 def from_arrow(array: Any, field: Any = None) -> Column:
@@ -83,74 +30,35 @@ def _convert(array: Any) -> Column:
     kind, types = array.type, pa.types
     if types.is_floating(kind) or types.is_integer(kind):
         letter = "f" if types.is_floating(kind) else "i" if types.is_signed_integer(kind) else "u"
-        data, gaps = _fixed(array, letter), nulls(array)
+        data, gaps = fixed(array, letter), nulls(array)
         are_nan = gaps is not None and letter == "f" and np.array_equal(gaps, np.isnan(data))
         return from_numpy(data, None if are_nan else gaps)
     if types.is_dictionary(kind):
-        column = from_dictionary(array)
+        column = _from_dictionary(array)
         column.declared = True
         return column.renamed(plain_categories(list(column.values)))
     if types.is_string(kind) or types.is_large_string(kind) or types.is_string_view(kind):
         text = array.cast(pa.large_string()) if types.is_string_view(kind) else array
-        return from_texts([Texts.of(chunk, nulls(chunk)) for chunk in _chunks(text)])
+        return from_texts([Texts.of(chunk, nulls(chunk)) for chunk in chunks_of(text)])
     if types.is_boolean(kind):
-        return from_numpy(end_to_end([_bits(c, 1) for c in _chunks(array)], bool), nulls(array))
+        return from_numpy(end_to_end([bits(c, 1) for c in chunks_of(array)], bool), nulls(array))
     if types.is_timestamp(kind) or types.is_duration(kind):
         letter = "M" if types.is_timestamp(kind) else "m"
-        column = from_numpy(_fixed(array, letter, f"[{kind.unit}]"), nulls(array))
+        column = from_numpy(fixed(array, letter, f"[{kind.unit}]"), nulls(array))
         column.utc = getattr(kind, "tz", None) is not None
         return column
     if types.is_date(kind):
         unit = "M8[D]" if types.is_date32(kind) else "M8[ms]"
-        return from_numpy(_fixed(array, "i").astype(unit), nulls(array))
+        return from_numpy(fixed(array, "i").astype(unit), nulls(array))
     if types.is_time(kind):
-        since_midnight = _fixed(array, "i").astype(f"M8[{kind.unit}]")
+        since_midnight = fixed(array, "i").astype(f"M8[{kind.unit}]")
         return Column("time", from_numpy(since_midnight, nulls(array)).data)
     return from_objects(array.to_pylist())
 
 
-def cell_buffers(chunk: Any) -> tuple[NDArray[Any], NDArray[np.uint8]]:
-    """The offsets and the bytes of an array of strings."""
-    _, offsets, text = chunk.buffers()
-    size = 8 if pa.types.is_large_string(chunk.type) else 4
-    offsets = np.frombuffer(offsets, f"i{size}", len(chunk) + 1, chunk.offset * size)
-    return offsets, np.frombuffer(text or b"", np.uint8)
-
-
-class Texts(NamedTuple):
-    """Some strings, as codes into the distinct ones, which are not yet Python's."""
-
-    codes: NDArray[Any]
-    sizes: NDArray[np.int64]
-    text: bytearray
-
-    @classmethod
-    def of(cls, chunk: Any, skip: NDArray[np.bool_] | None = None) -> "Texts":
-        """An array of strings. The rows to skip are missing."""
-        codes, sizes, text = distinct(*cell_buffers(chunk), skip)
-        return cls(codes.astype(code_type(len(sizes)), copy=False), sizes, text)
-
-
-def _offsets(sizes: list[NDArray[np.int64]]) -> NDArray[np.int64]:
-    return np.concatenate([np.zeros(1, np.int64), *sizes]).cumsum()
-
-
-def from_texts(pieces: list[Texts]) -> Column:
-    """Strings, end to end, as categories. Raises UnicodeDecodeError if one is not UTF-8."""
-    text = np.frombuffer(b"".join(piece.text for piece in pieces), np.uint8)
-    table, sizes, joined = distinct(_offsets([piece.sizes for piece in pieces]), text)
-    codes = out = pooled(sum(len(piece.codes) for piece in pieces), code_type(len(sizes)))
-    for piece in pieces:
-        recode(piece.codes, table[: len(piece.sizes)], out)
-        table, out = table[len(piece.sizes) :], out[len(piece.codes) :]
-    buffers = [None, pa.py_buffer(_offsets([sizes])), pa.py_buffer(joined)]
-    values = pa.Array.from_buffers(pa.large_string(), len(sizes), buffers).to_pylist()
-    return Column("category", codes, values)
-
-
-def from_dictionary(array: Any) -> Column:
+def _from_dictionary(array: Any) -> Column:
     """A dictionary array as categories, with its values as they are."""
-    chunks = _chunks(array)
+    chunks = chunks_of(array)
     if not chunks:
         return coded([])
     if len(chunks) > 1:
@@ -161,14 +69,14 @@ def from_dictionary(array: Any) -> Column:
             len({(chunk.dictionary.offset, len(chunk.dictionary)) for chunk in chunks}) > 1
         ):
             wide = pa.dictionary(pa.int32(), array.type.value_type)
-            chunks = _chunks(
+            chunks = chunks_of(
                 (array if array.type == wide else array.cast(wide)).unify_dictionaries()
             )
     values = chunks[0].dictionary.to_pylist()
     indexes = pa.chunked_array([chunk.indices for chunk in chunks])
     letter = "i" if pa.types.is_signed_integer(indexes.type) else "u"
     gaps = nulls(indexes)
-    codes = _fixed(indexes, letter, cast=code_type(len(values)))
+    codes = fixed(indexes, letter, cast=code_type(len(values)))
     if gaps is not None:
         codes = codes.copy()
         codes[gaps] = -1

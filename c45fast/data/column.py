@@ -16,7 +16,6 @@ from c45fast.errors import DataError
 
 EXACT = 2**53  # a double holds every whole number up to here
 DAY = 86_400_000_000  # in microseconds
-ROWS_IN_CACHE = 2**16  # worked on at a time, since fresh memory costs more than arithmetic
 
 
 class CellError(DataError):

@@ -1,9 +1,14 @@
+import random
+from datetime import date, datetime, timedelta, timezone
+
 import numpy as np
+import pandas as pd
 import pytest
 from random_tables import random_table, rows_of
 from reading import decode
 
 from c45fast import C45Classifier, DataError, RuleSetClassifier
+from c45fast.data.arrays import from_objects
 from c45fast.data.encode import encode_new, encode_training
 
 
@@ -46,3 +51,14 @@ def test_pandas_columns_that_share_blocks_keep_their_names():
     X = pd.DataFrame(cells)
     schema = encode_training(X, [0, 1]).schema
     assert decode(schema, encode_new(schema, X.iloc[:, ::-1])) == cells
+
+
+def test_dates_and_datetimes_are_counted_as_numpy_counts_them():
+    rng, first = random.Random(0), datetime(1, 1, 1)
+    cells = [first + timedelta(microseconds=rng.randrange(315 * 10**15)) for _ in range(3000)]
+    cells += [cell.date() for cell in cells] + [date(2000, 2, 29), date(1900, 3, 1)]
+    wanted = np.array(cells, "M8[us]").astype(np.int64).astype(float).tolist()
+    column = from_objects([*cells, pd.Timestamp("1970-01-02"), None, pd.NaT, np.nan])
+    assert column.data[:-3].tolist() == [*wanted, 86_400e6]
+    assert column.gaps()[-3:].all()
+    assert from_objects([datetime(1970, 1, 1, tzinfo=timezone(timedelta(hours=-1)))]).data == 3600e6

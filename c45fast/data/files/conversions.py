@@ -14,17 +14,11 @@ import pyarrow as pa
 
 from c45fast._kernels.cells import read_short_numbers
 from c45fast.data import numerals
-from c45fast.data.arrow import (
-    Texts,
-    cell_buffers,
-    end_to_end,
-    from_arrow,
-    from_texts,
-    nulls,
-    pooled,
-)
+from c45fast.data.arrow import from_arrow
+from c45fast.data.buffers import cell_buffers, end_to_end, nulls, pooled
 from c45fast.data.column import EXACT, Column
 from c45fast.data.files.layout import Layout
+from c45fast.data.texts import Texts, from_texts
 
 _SHORT = re.compile(r"-?\d++|(?=.{,16}$)-?\d*+\.\d*+", re.A)
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?(Z|[+-]\d\d:?\d\d)?)?")
@@ -42,7 +36,7 @@ class Conversion:
 
     def joined(self, pieces: list[Any], layout: Layout) -> "Column | Conversion":
         """The whole column, or the conversion to try next."""
-        column = from_arrow(pa.chunked_array(pieces, self.arrow_type))
+        column = from_arrow(pa.concat_arrays(pieces) if pieces else pa.nulls(0, self.arrow_type))
         if column.kind == "number" and len(column.data):
             if not -EXACT < column.data.min() <= column.data.max() < EXACT:
                 return TEXT

@@ -36,6 +36,8 @@ class TextPart:
         self._runs, self._line = Runs(pieces, layout, name, line), line
         rows = records(head(viewed(self._runs.first()), 0, name, line), layout.separator)
         self._sample = [r for r in islice(rows, SAMPLE_ROWS) if len(r.raw) == len(layout.names)]
+        if any("\n" in "".join(row.raw) for row in self._sample):
+            self._runs.settle()  # as it would be after a parse in vain
         # In a file of one column, an empty line is a row whose cell is empty.
         self._keeps_empty = len(layout.names) == 1 and not layout.to_csv
 
@@ -121,7 +123,9 @@ class TextPart:
 
         def parse(run: Any) -> list[tuple[int, list[Any]]]:
             batches = self._table(run, reading, converting).to_batches() if len(run) else []
-            return [(batch.num_rows, list(map(piece, how.values(), batch))) for batch in batches]
+            return [
+                (batch.num_rows, list(map(piece, how.values(), batch.columns))) for batch in batches
+            ]
 
         def piece(conversion: Conversion, chunk: Any) -> Any:
             return conversion.piece(chunk, self.layout)

@@ -8,7 +8,8 @@ from typing import Any
 import pyarrow as pa
 from pyarrow import parquet
 
-from c45fast.data.arrow import from_arrow, to_strings, validate
+from c45fast.data.arrow import from_arrow, to_strings
+from c45fast.data.buffers import validate
 from c45fast.data.column import CellError, Column
 from c45fast.data.files.layout import Layout
 from c45fast.data.files.streams import in_arrow, is_plain_file, mapped

@@ -1,6 +1,8 @@
 """The rows of a text file, cut into runs that are parsed apart while later ones still arrive."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from typing import Any, TypeVar
 
@@ -51,11 +53,12 @@ def whole_rows(
         yield in_arrow(*held)
 
 
+@dataclass
 class Run:
-    """Some lines of a file, and the same as CSV that Arrow reads rightly."""
+    """Some lines of a file, in Arrow buffers."""
 
-    def __init__(self, written: Any, csv: Any = None) -> None:
-        self.written, self.csv = written, csv
+    written: Any
+    csv: Any  # the same as Arrow reads them rightly; None until that is needed
 
 
 class Runs:
@@ -66,6 +69,7 @@ class Runs:
         self.is_settled = False
         self._size = min(max(_BYTES_PER_COLUMN * len(layout.names), _LEAST_BYTES), _MOST_BYTES)
         self._runs: list[Run] = []
+        self._fault: Exception | None = None
         self._coming = self._cut(pieces, last_line_start)
 
     def _cut(self, pieces: Iterable[Any], last_end: Callable[[memoryview], int]) -> Iterator[Run]:
@@ -73,11 +77,15 @@ class Runs:
             for rows in whole_rows(pieces, self._size, last_end):
                 self._runs.append(Run(rows, rows if self.is_settled else None))
                 yield self._runs[-1]
-        except RowTooLongError:
+        except Exception as fault:
             lines = sum(count_lines(run.written) for run in self._runs)
-            raise too_long(self.name, self.line + lines) from None
+            is_long = isinstance(fault, RowTooLongError)
+            self._fault = too_long(self.name, self.line + lines) if is_long else fault
+            raise self._fault from None
 
     def _all(self) -> Iterator[Run]:
+        if self._fault:  # another thread's error may have hidden it; the file did not just end
+            raise self._fault
         return chain(self._runs.copy(), self._coming)
 
     def _csv(self, run: Run) -> Any:
@@ -108,20 +116,29 @@ class Runs:
 
     def map(self, work: Callable[[Any], Result]) -> list[Result]:
         """Some work on each run, on threads. If it raises UnsettledError, all is done again."""
-        is_long = len(self._runs) > 2 or len(self.first()) > self._size // 2
+        is_long = len(next(self._all()).written) > self._size // 2
         try:
-            return for_each_as_it_comes(lambda run: work(self._csv(run)), self._all(), is_long)
+            return for_each_as_it_comes(partial(self._attempt, work), self._all(), is_long)
         except UnsettledError:
             self.settle()
             return self.map(work)
 
+    def _attempt(self, work: Callable[[Any], Result], run: Run) -> Result:
+        rows = self._csv(run)
+        try:
+            return work(rows)
+        except UnsettledError:  # it may be only a row of spaces
+            run.csv = in_arrow(syntax.without_blank_rows(viewed(rows), self.layout))
+            return work(run.csv)
+
     def settle(self) -> None:
         """Check every row, which is slow, and cut only between them."""
-        written = in_arrow(*(run.written for run in self._all()))
-        rows = self._rewritten(written).to_pybytes()
-        if not syntax.has_sound_rows(rows, self.layout):
+        if self.is_settled:
+            return
+        rows = self._rewritten(in_arrow(*(run.written for run in self._all())))
+        if not syntax.has_sound_rows(viewed(rows), self.layout):
             decoded(rows, self.name, self.line)
-            rows = syntax.without_blank_rows(rows, self.layout)
+            rows = syntax.without_blank_rows(viewed(rows), self.layout)
             syntax.check_rows(rows, self.layout, self.name, self.line)
         self.is_settled, self._runs = True, []
         separator = self.layout.separator

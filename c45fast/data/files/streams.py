@@ -98,10 +98,7 @@ def _buffered(content: bytes) -> Any:
 def _decompressed(stream: Any, name: str, stack: ExitStack) -> Any:
     magic = stream.peek(10)[:10]
     if magic.startswith(b"\x1f\x8b"):
-        # Arrow inflates faster, but refuses the zeros that a gzip file may be padded with.
-        if is_plain_file(stream) and (packed := mapped(stream))[-1]:
-            return io.BufferedReader(pa.CompressedInputStream(pa.BufferReader(packed), "gzip"))
-        return gzip.open(stream)
+        return _inflated(stream, stack)
     if magic.startswith(b"BZh") and magic[4:] == b"1AY&SY":
         return bz2.open(stream)
     if magic.startswith(b"\xfd7zXZ\0"):
@@ -111,6 +108,16 @@ def _decompressed(stream: Any, name: str, stack: ExitStack) -> Any:
     if magic.startswith(b"PK\3\4") and name.lower().endswith(".zip"):
         return stack.enter_context(_only_member(stream, name))
     return stream
+
+
+def _inflated(stream: Any, stack: ExitStack) -> Any:
+    """Arrow inflates faster than `gzip`, but refuses the zeros that a file may be padded with."""
+    if is_plain_file(stream):
+        file = stack.enter_context(pa.OSFile(os.fsencode(stream.name)))
+        if file.read_at(1, file.size() - 1) != b"\0":
+            file.seek(0)
+            return io.BufferedReader(pa.CompressedInputStream(file, "gzip"))
+    return gzip.open(stream)
 
 
 @contextmanager

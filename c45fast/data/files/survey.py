@@ -25,16 +25,18 @@ class Evidence:
     """What some rows show of a column."""
 
     kinds: set[tuple[str, bool]] = field(default_factory=set)  # of the parts that hold a value
-    tally: Counter[Any] = field(default_factory=Counter)  # of the cells that are text
+    tally: Counter[Any] = field(default_factory=Counter)  # of the text that is to be interpreted
     declared: bool = False
 
     @classmethod
     def of(cls, column: Column) -> Self:
         """The evidence of one part."""
-        if column.kind == "category":
+        if column.kind == "category" and not column.declared:
             tally = Counter(column.tally())
-            return cls({("category", False)} if tally else set(), tally, column.declared)
-        return cls(set() if column.is_empty() else {(column.kind, column.utc)})
+            return cls({("category", False)} if tally else set(), tally)
+        return cls(
+            set() if column.is_empty() else {(column.kind, column.utc)}, declared=column.declared
+        )
 
     def add(self, other: Self) -> None:
         """Take in another part's evidence."""

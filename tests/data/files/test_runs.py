@@ -10,6 +10,7 @@ from reading import cells_of, read
 
 from c45fast import DataError
 from c45fast.data.files import runs, streams
+from c45fast.data.files.layout import Layout
 
 ROWS = 150  # more than the sample that the conversions go by
 
@@ -85,3 +86,14 @@ def test_memory_is_freed_without_waiting_for_the_collector():
         assert pa.total_allocated_bytes() - before < 10_000
     finally:
         gc.enable()
+
+
+def test_a_file_that_failed_is_not_taken_to_have_ended():
+    def pieces():
+        yield b"1,u\n" * 1000
+        raise DataError("damaged")
+
+    rows = runs.Runs(pieces(), Layout("csv", ["n", "c"]), "t.csv", 1)
+    for attempt in (rows.buffers, rows.settle, rows.buffers):
+        with pytest.raises(DataError, match="damaged"):
+            attempt()
