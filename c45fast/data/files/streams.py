@@ -174,8 +174,9 @@ def holds(data: Bytes, mark: bytes) -> bool:
 
 
 def count_lines(data: Bytes) -> int:
-    """How many line breaks there are."""
-    return counted(data, b"\n")[0] or counted(data, b"\r")[0]
+    """How many line breaks there are, of any kind."""
+    lf, cr = counted(data, b"\n", b"\r")
+    return lf + cr - (counted(data, b"\r\n")[0] if lf and cr else 0)
 
 
 def decoded(rows: Bytes, name: str, first_line: int = 1, cut: bool = False) -> str:

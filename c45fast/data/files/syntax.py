@@ -121,9 +121,9 @@ def rows_are_lines(data: Bytes, rows: int, layout: Layout, with_empty: bool) -> 
     """Whether no line break lies in quotes, given how many rows a parser found."""
     if not holds(data, b'"'):
         return True
-    lines = count_lines(data[:-1]) + 1
+    lines = count_lines(data) + (data[-1] not in b"\r\n")
     if lines != rows and not with_empty:
-        lines -= sum(counted(data, b"\n\n", b"\n\r\n"))
-        lines -= bytes(data[:2]).startswith((b"\n", b"\r\n"))
+        lines -= sum(counted(data, b"\n\n", b"\n\r", b"\r\r"))
+        lines -= data[0] in b"\r\n"
     # A quote that is opened in the last line swallows no other.
     return lines == rows and has_sound_rows(tail(data, layout.separator) or bytes(data), layout)

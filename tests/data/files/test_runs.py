@@ -12,6 +12,7 @@ from c45fast import DataError
 from c45fast.data.files import runs, streams
 from c45fast.data.files.layout import Layout
 
+ARFF = "@relation r\n@attribute n real\n@attribute c {u}\n@data"
 ROWS = 150  # more than the sample that the conversions go by
 
 
@@ -56,12 +57,14 @@ def test_a_late_cell_has_its_say(cell, first, last, end):
         ("n,c", "1,u,3", "line 152: the row has 3 cells"),
         ("n,c", '1,"u', "line 152: a quote is not closed"),
         ("n,c", "9007199254740993,u", r"line 152, column 'n'.*2\^53"),
-        ("@relation r\n@attribute n real\n@attribute c {u}\n@data", "1,'u", "line 155: a quote"),
+        (ARFF, "1,'u", "line 155: a quote"),
+        (f"{ARFF}\n1 u", "x,u", "line 156, column 'n'"),
     ],
 )
-def test_a_late_fault_names_its_line(head, row, message):
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_late_fault_names_its_line(head, row, message, end):
     with pytest.raises(DataError, match=message):
-        read("\n".join([head, *["1,u"] * ROWS, row, "1,u"]))
+        read("\n".join([head, *["1,u"] * ROWS, row, "1,u"]).replace("\n", end))
 
 
 @pytest.mark.parametrize("padding", [b"", b"\0", b"\0" * 512])
