@@ -1,6 +1,6 @@
 """The nodes of trees that are being built. store.pxd explains their fields."""
 
-from libc.stdint cimport int64_t
+from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memcpy
 
 from .memory cimport address
@@ -177,6 +177,21 @@ def breadth_first(Store store, root):
             memcpy(out + n, source + out[i].below.first_child, n_children * sizeof(Node))
             n += n_children
     return nodes
+
+
+def collect_mixes(Store store, nodes, Py_ssize_t n_shares):
+    """The classes of each node in turn, and their weights."""
+    labels, weights, stored = np.empty(n_shares, np.int32), np.empty(n_shares), store.mixes.items
+    cdef const Node* node = <Node*>address(nodes, sizeof(Node))
+    cdef const Share* mixes = <Share*>address(stored, sizeof(Share))
+    cdef int32_t[::1] label = labels
+    cdef double[::1] weight = weights
+    cdef Py_ssize_t i, j, n = 0
+    for i in range(len(nodes)):
+        for j in range(node[i].mix_start, node[i].mix_start + node[i].mix_size):
+            label[n], weight[n] = mixes[j].label, mixes[j].weight
+            n += 1
+    return labels, weights
 
 
 def make_leaves(nodes, where, const double[:] estimates):

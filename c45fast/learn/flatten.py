@@ -10,6 +10,7 @@ from c45fast._kernels.store import (
     BY_VALUE,
     Store,
     breadth_first,
+    collect_mixes,
 )
 from c45fast.learn.batch import Indexes, Nodes
 from c45fast.learn.recipe import Recipe
@@ -25,7 +26,8 @@ def flatten(
     child_start = starts(n_children) + 1
     parent = np.append(0, np.arange(len(nodes)).repeat(n_children))
     n_values, values = _branch_values(nodes, parent, store, n_categories)
-    mixes = store.mixes.items.take(spans(nodes["mix_start"], nodes["mix_size"]))
+    mix_start = starts(nodes["mix_size"])
+    mix_class, mix_weight = collect_mixes(store, nodes, mix_start[-1])
     none = np.full(len(nodes), NONE, np.int32)
     return Tree(
         n_classes=n_classes,
@@ -36,9 +38,9 @@ def flatten(
         child_start=child_start,
         value_start=starts(n_values),
         values=values,
-        mix_start=starts(nodes["mix_size"]),
-        mix_class=mixes["label"].copy(),
-        mix_weight=mixes["weight"].copy(),
+        mix_start=mix_start,
+        mix_class=mix_class,
+        mix_weight=mix_weight,
         laplace=recipe.laplace,
     )
 
