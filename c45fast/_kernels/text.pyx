@@ -33,10 +33,19 @@ cdef Py_ssize_t count_mark(
     const uint8_t* text, Py_ssize_t n, const uint8_t* mark, Py_ssize_t last
 ) noexcept nogil:
     """At how many of `n` places a mark starts."""
+    if memchr(text, mark[0], n) == NULL or (last and memchr(text + last, mark[last], n) == NULL):
+        return 0
+    # With its length a constant, a shorter mark takes fewer comparisons.
+    if last == 0:
+        return count_each(text, n, mark, 0)
+    return count_each(text, n, mark, 1) if last == 1 else count_each(text, n, mark, 2)
+
+
+cdef inline Py_ssize_t count_each(
+    const uint8_t* text, Py_ssize_t n, const uint8_t* mark, Py_ssize_t last
+) noexcept nogil:
     cdef Py_ssize_t i, middle = last // 2, total = 0
     cdef uint8_t found, a = mark[0], b = mark[middle], c = mark[last]
-    if memchr(text, a, n) == NULL or memchr(text + last, c, n) == NULL:
-        return 0
     while n > 0:
         found = 0
         for i in range(min(n, RUN)):

@@ -83,7 +83,10 @@ class Column:
 
     def counts(self) -> NDArray[np.intp]:
         """How many rows hold each of a categorical column's values."""
-        return count_codes(self._codes(), len(self.values))
+        codes, size = self._codes(), len(self.values)
+        if size <= 8 < len(codes) // 1000:  # a few vectorised passes are quicker
+            return np.array([np.count_nonzero(codes == code) for code in range(size)], np.intp)
+        return count_codes(codes, size)
 
     def _codes(self) -> NDArray[Any]:
         return np.ascontiguousarray(self.data, code_type(len(self.values)))
