@@ -22,7 +22,7 @@ C45_INLINE int64_t next_of(int64_t i) {
     return i + 1;
 }
 
-/* A loop over the marked blocks. */
+/* A loop over the marked blocks of a chunk. */
 #define EACH_BLOCK(block, marks) \
     for (uint64_t todo = marks, block; todo && (block = c45_lowest_bit(todo), 1); todo &= todo - 1)
 
@@ -40,17 +40,6 @@ C45_INLINE int is_empty(const uint64_t *block) {
     uint64_t any = 0;
     EACH_WORD any |= block[w];
     return !any;
-}
-
-/* Some rows of a chunk. Only the marked blocks may be read. */
-typedef struct {
-    const uint64_t *rows;
-    uint64_t marks;
-} c45_marked;
-
-C45_INLINE const uint64_t *block_or_empty(c45_marked set, uint64_t block) {
-    static const uint64_t empty[8] = {0};
-    return set.marks >> block & 1 ? set.rows + 8 * block : empty;
 }
 
 /* Add the weight of some rows of a word to sums[0], and of those that are `right` to sums[1]. */
@@ -90,17 +79,61 @@ C45_INLINE void slice_any(const uint32_t *codes, int32_t n_planes, uint64_t *pla
     }
 }
 
-C45_INLINE uint64_t narrow_any(const uint64_t *planes, int64_t n_planes, const int32_t *codes,
-                               int64_t n_codes, int is_set, int negated, const uint64_t *among,
-                               uint64_t *rows, uint64_t marks) {
-    uint64_t emptied = 0, flip = negated ? ~(uint64_t)0 : 0;
+C45_INLINE void within_any(const int32_t *lows, const int32_t *highs, int32_t low, int32_t high,
+                           int64_t n_chunks, uint64_t *marks) {
+    EACH(chunk, n_chunks) {
+        uint64_t word = 0;
+        for (uint64_t i = 0; i < 64; i++)
+            word |= (uint64_t)((lows[i] >= low) & (highs[i] <= high)) << i;
+        marks[chunk] = word, lows += 64, highs += 64;
+    }
+}
+
+C45_INLINE int64_t list_any(const uint64_t *marks, const int32_t *chunks, int64_t n_chunks,
+                            int32_t *blocks) {
+    int64_t n = 0;
+    EACH(i, n_chunks) {
+        uint64_t todo = marks[chunks[i]];
+        int32_t *out = blocks + n, first = 64 * chunks[i];
+        n += (int64_t)c45_count_bits(todo);
+        for (; todo; out += 8) { /* by eights, since the end of a loop is hard to predict */
+            UNROLLED for (int k = 0; k < 8; k++) {
+                out[k] = first + c45_lowest_bit(todo | (uint64_t)1 << 63);
+                todo &= todo - 1;
+            }
+        }
+    }
+    return n;
+}
+
+typedef struct {
+    const uint64_t *planes;
+    int64_t n_planes;
+    const int32_t *codes;
+    int64_t n_codes;
+    int is_set, negated;
+} c45_test;
+
+typedef struct {
+    uint64_t some, every;
+} c45_met;
+
+C45_INLINE c45_met narrow_any(c45_test test, const uint64_t *among, uint64_t *rows, int failing,
+                              uint64_t marks) {
+    c45_met met = {0, 0};
+    const int32_t *codes = test.codes;
+    int64_t n_planes = test.n_planes;
+    uint64_t flip = -(uint64_t)!!test.negated, swap = -(uint64_t)!!failing, zeros[32];
+    EACH(p, n_planes) zeros[p] = (uint64_t)(codes[0] >> p & 1) - 1;
     EACH_BLOCK(block, marks) {
-        const uint64_t *plane = planes + block * n_planes * 8;
-        uint64_t known[8] = {0}, outside[8] = {0};
-        if (is_set) {
-            EACH_WORD outside[w] = ~(uint64_t)0;
-            EACH(p, n_planes) EACH_WORD known[w] |= plane[8 * p + w];
-            for (int64_t c = 0; c < n_codes; c++) {
+        const uint64_t *plane = test.planes + block * n_planes * 8;
+        uint64_t known[8] = {0}, outside[8] = {0}, meets[8], fails[8];
+        if (test.is_set) {
+            EACH(p, n_planes) EACH_WORD {
+                known[w] |= plane[8 * p + w];
+                outside[w] |= plane[8 * p + w] ^ ~zeros[p];
+            }
+            for (int64_t c = 1; c < test.n_codes; c++) {
                 uint64_t differs[8] = {0};
                 EACH(p, n_planes) {
                     uint64_t digit = -(uint64_t)(codes[c] >> p & 1);
@@ -110,63 +143,90 @@ C45_INLINE uint64_t narrow_any(const uint64_t *planes, int64_t n_planes, const i
             }
         } else {
             /* A code is above the bound if taking it from the bound leaves a borrow. */
-            EACH(p, n_planes) {
-                uint64_t zero = (uint64_t)(codes[0] >> p & 1) - 1;
-                EACH_WORD {
-                    uint64_t digit = plane[8 * p + w];
-                    outside[w] = (outside[w] & digit) | (zero & (outside[w] | digit));
-                    known[w] |= digit;
-                }
+            EACH(p, n_planes) EACH_WORD {
+                uint64_t digit = plane[8 * p + w];
+                outside[w] = (outside[w] & (digit ^ zeros[p])) ^ (digit & zeros[p]);
+                known[w] |= digit;
             }
         }
-        EACH_WORD rows[8 * block + w] = among[8 * block + w] & known[w] & (~outside[w] ^ flip);
-        emptied |= (uint64_t)is_empty(rows + 8 * block) << block;
+        EACH_WORD {
+            meets[w] = among[8 * block + w] & known[w] & (~outside[w] ^ flip);
+            fails[w] = among[8 * block + w] ^ meets[w];
+            rows[8 * block + w] = (fails[w] & swap) | (meets[w] & ~swap);
+        }
+        met.some |= (uint64_t)!is_empty(meets) << block;
+        met.every |= (uint64_t)is_empty(fails) << block;
     }
-    return emptied;
+    return met;
 }
 
-C45_INLINE uint64_t sift_any(const uint64_t *among, c45_marked old, uint64_t failed,
-                             const c45_marked *meets, int32_t n, uint64_t *none, uint64_t *near,
-                             uint64_t marks) {
-    EACH_BLOCK(block, marks) {
-        const uint64_t *gone = block_or_empty(old, block);
-        uint64_t at = 8 * block;
-        EACH_WORD near[at + w] = none[at + w] = among[at + w] & ~gone[w];
-    }
-    for (int32_t c = 0; c < n; c++) {
-        const uint64_t *meet = meets[c].rows;
-        EACH_BLOCK(block, meets[c].marks & failed) {
-            uint64_t at = 8 * block;
-            EACH_WORD near[at + w] &= meet[at + w];
-        }
-        EACH_BLOCK(block, meets[c].marks & ~failed) {
-            uint64_t at = 8 * block;
-            EACH_WORD near[at + w] &= none[at + w] | meet[at + w], none[at + w] &= meet[at + w];
-        }
-    }
-    uint64_t emptied = 0;
-    EACH_BLOCK(block, marks) emptied |= (uint64_t)is_empty(near + 8 * block) << block;
-    return emptied;
-}
+typedef struct {
+    const int32_t *blocks;
+    int64_t n_blocks;
+    const uint64_t *among;
+    const uint64_t **fails;
+    int64_t n;
+} c45_query;
 
-C45_INLINE void tally_any(const uint64_t *among, c45_marked but, const uint64_t *right,
-                          const double *weights, uint64_t marks, double *sums) {
-    uint64_t lanes[8] = {0}, rows[8];
-    EACH_BLOCK(block, marks) {
-        const uint64_t *gone = block_or_empty(but, block);
-        EACH_WORD rows[w] = among[8 * block + w] & ~gone[w];
-        add_block(rows, right, weights, (int64_t)block, lanes, sums);
+C45_INLINE void tally_any(c45_query query, const uint64_t *right, const double *weights,
+                          double *sums) {
+    uint64_t lanes[8] = {0}, a[8], b[8];
+    for (int64_t k = 0; k < query.n_blocks; k += 2) { /* two at once keep more loads in flight */
+        uint64_t has_second = k + 1 < query.n_blocks;
+        int64_t i = query.blocks[k], j = query.blocks[k + (int64_t)has_second];
+        EACH_WORD a[w] = query.among[8 * i + w], b[w] = query.among[8 * j + w] & -has_second;
+        EACH(c, query.n) EACH_WORD {
+            a[w] &= ~query.fails[c][8 * i + w], b[w] &= ~query.fails[c][8 * j + w];
+        }
+        add_block(a, right, weights, i, lanes, sums);
+        add_block(b, right, weights, j, lanes, sums);
     }
     add_lanes(lanes, sums);
+}
+
+C45_INLINE void tally_each_any(c45_query query, const uint64_t *right, const double *weights,
+                               uint64_t *lanes, double *sums) {
+    memset(lanes, 0, 64 * (size_t)(query.n + 1));
+    memset(sums, 0, 2 * sizeof(double) * (size_t)(query.n + 1));
+    EACH(k, query.n_blocks) {
+        int64_t block = query.blocks[k];
+        uint64_t none[8], near[8], rows[8];
+        EACH_WORD none[w] = near[w] = query.among[8 * block + w];
+        EACH(c, query.n) EACH_WORD {
+            uint64_t fails = query.fails[c][8 * block + w];
+            near[w] &= none[w] | ~fails, none[w] &= ~fails;
+        }
+        if (is_empty(near)) continue;
+        EACH(c, query.n) {
+            EACH_WORD rows[w] = near[w] & query.fails[c][8 * block + w];
+            add_block(rows, right, weights, block, lanes + 8 * c, sums + 2 * c);
+        }
+        add_block(none, right, weights, block, lanes + 8 * query.n, sums + 2 * query.n);
+    }
+    EACH(c, query.n + 1) add_lanes(lanes + 8 * c, sums + 2 * c);
+}
+
+C45_INLINE int64_t sift_any(c45_query query, int32_t *blocks, uint64_t *bits) {
+    int64_t n = 0;
+    EACH(k, query.n_blocks) {
+        int64_t block = query.blocks[k];
+        uint64_t rows[8];
+        EACH_WORD rows[w] = query.among[8 * block + w];
+        EACH(c, query.n) EACH_WORD rows[w] &= ~query.fails[c][8 * block + w];
+        EACH_WORD bits[8 * n + w] = rows[w];
+        blocks[n] = (int32_t)block;
+        n += !is_empty(rows);
+    }
+    return n;
 }
 
 C45_INLINE void weigh_any(const int32_t *blocks, const uint64_t *bits, int64_t n,
                           const uint64_t *among, const uint64_t *right, const double *weights,
                           double *sums) {
     uint64_t lanes[8] = {0}, rows[8];
-    sums[0] = sums[1] = 0;
     EACH(i, n) {
         int64_t block = blocks[i];
+        AHEAD(bits + 8 * i);
         EACH_WORD rows[w] = bits[8 * i + w] & among[8 * block + w];
         add_block(rows, right, weights, block, lanes, sums);
     }
@@ -192,18 +252,26 @@ C45_INLINE void weigh_any(const int32_t *blocks, const uint64_t *bits, int64_t n
 
 FOR_EACH_PROCESSOR(void, , slice, (const uint32_t *codes, int32_t n_planes, uint64_t *planes),
                    (codes, n_planes, planes))
-FOR_EACH_PROCESSOR(uint64_t, return, narrow,
-                   (const uint64_t *planes, int64_t n_planes, const int32_t *codes, int64_t n_codes,
-                    int is_set, int negated, const uint64_t *among, uint64_t *rows, uint64_t marks),
-                   (planes, n_planes, codes, n_codes, is_set, negated, among, rows, marks))
-FOR_EACH_PROCESSOR(uint64_t, return, sift,
-                   (const uint64_t *among, c45_marked old, uint64_t failed, const c45_marked *meets,
-                    int32_t n, uint64_t *none, uint64_t *near, uint64_t marks),
-                   (among, old, failed, meets, n, none, near, marks))
+FOR_EACH_PROCESSOR(void, , within,
+                   (const int32_t *lows, const int32_t *highs, int32_t low, int32_t high,
+                    int64_t n_chunks, uint64_t *marks),
+                   (lows, highs, low, high, n_chunks, marks))
+FOR_EACH_PROCESSOR(int64_t, return, list,
+                   (const uint64_t *marks, const int32_t *chunks, int64_t n, int32_t *blocks),
+                   (marks, chunks, n, blocks))
+FOR_EACH_PROCESSOR(c45_met, return, narrow,
+                   (c45_test test, const uint64_t *among, uint64_t *rows, int failing,
+                    uint64_t marks),
+                   (test, among, rows, failing, marks))
 FOR_EACH_PROCESSOR(void, , tally,
-                   (const uint64_t *among, c45_marked but, const uint64_t *right,
-                    const double *weights, uint64_t marks, double *sums),
-                   (among, but, right, weights, marks, sums))
+                   (c45_query query, const uint64_t *right, const double *weights, double *sums),
+                   (query, right, weights, sums))
+FOR_EACH_PROCESSOR(void, , tally_each,
+                   (c45_query query, const uint64_t *right, const double *weights, uint64_t *lanes,
+                    double *sums),
+                   (query, right, weights, lanes, sums))
+FOR_EACH_PROCESSOR(int64_t, return, sift, (c45_query query, int32_t *blocks, uint64_t *bits),
+                   (query, blocks, bits))
 FOR_EACH_PROCESSOR(void, , weigh,
                    (const int32_t *blocks, const uint64_t *bits, int64_t n, const uint64_t *among,
                     const uint64_t *right, const double *weights, double *sums),

@@ -1,13 +1,16 @@
 """Weighing the rows that rules cover.
 
-A cover is sparse: for i from `start[r]` to `start[r + 1]`, rule r has `bits[i]` of `blocks[i]`.
+A cover is sparse: in each entry i from `start[r]` to `start[r + 1]`, rule r has `bits[i]` of
+`blocks[i]`.
 """
 
-from libc.math cimport lgamma, log, log2
+from cpython.object cimport PyObject
+from cpython.sequence cimport PySequence_Fast_ITEMS
+from libc.math cimport M_PI, lgamma, log, log2
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
-from .bits cimport WORDS, weigh_blocks
-from .memory cimport Arena, optional_weights
+from .bits cimport WORDS, weigh_sparse
+from .memory cimport Arena, optional_weights, weights_at
 
 import numpy as np
 
@@ -63,36 +66,58 @@ cdef class Covers:
     cdef void weigh_one(
         self, Cover cover, const uint64_t* among, const uint64_t* right, double* sums
     ) noexcept nogil:
-        weigh_blocks(cover.blocks, cover.bits, cover.n, among, right, self.weights, sums)
+        sums[0] = sums[1] = 0
+        weigh_sparse(cover.blocks, cover.bits, cover.n, among, right, self.weights, sums)
 
 
-def claim(const int32_t[::1] blocks, const uint64_t[:, ::1] bits, uint64_t[:, ::1] free):
-    """The bits that are `free` and in no earlier cover. They are free no longer."""
-    cdef uint64_t[:, ::1] won = np.empty_like(bits)
-    cdef Py_ssize_t i, w
-    with nogil:
-        for i in range(won.shape[0]):
-            for w in range(WORDS):
-                won[i, w] = bits[i, w] & free[blocks[i], w]
-                free[blocks[i], w] ^= won[i, w]
-    return np.asarray(won)
-
-
-def rights_after(
-    const int32_t[::1] blocks, const uint64_t[:, ::1] bits, const uint64_t[:, ::1] own,
-    uint64_t[:, ::1] right,
+def claim(
+    const int64_t[::1] entries, const int32_t[::1] blocks, const uint64_t[:, ::1] bits,
+    uint64_t[:, ::1] free,
 ):
-    """The rows of each cover's blocks that the rules after it would get right.
-
-    `own` is the bits of the rule's class, and `right` begins as the rows of the default class.
-    """
-    cdef uint64_t[:, ::1] out = np.empty_like(bits)
-    cdef Py_ssize_t i, w
+    """Take the rows of some entries out of `free`."""
+    cdef Py_ssize_t k, w
+    cdef const uint64_t* rows
+    cdef uint64_t* left
     with nogil:
-        for i in range(out.shape[0] - 1, -1, -1):
+        for k in range(entries.shape[0]):
+            rows, left = &bits[entries[k], 0], &free[blocks[entries[k]], 0]
             for w in range(WORDS):
-                out[i, w] = right[blocks[i], w]
-                right[blocks[i], w] = out[i, w] & ~bits[i, w] | own[i, w]
+                left[w] &= ~rows[w]
+
+
+def advantages(
+    const int64_t[::1] entries, const int32_t[::1] blocks, const uint64_t[:, ::1] bits,
+    const uint64_t[:, ::1] own, of_default, weights,
+):
+    """The weight that each of some entries gets right, less what would be right without it.
+
+    The rules are in order, and the entries are all those of some blocks. `own` is the bits of the
+    rule's class.
+    """
+    cdef uint64_t[:, ::1] right = of_default.copy(), taken = np.zeros_like(of_default)
+    cdef uint64_t[:, ::1] stake = np.empty((entries.shape[0], WORDS), np.uint64)
+    cdef double[::1] out = np.empty(entries.shape[0])
+    cdef double* weighing = optional_weights(weights)
+    cdef double sums[2]
+    cdef int32_t first = 0
+    cdef Py_ssize_t k, i, w, block
+    with nogil:
+        # The rows that one of the two gets right: this rule, or the rules after it.
+        for k in range(entries.shape[0] - 1, -1, -1):
+            i, block = entries[k], blocks[entries[k]]
+            for w in range(WORDS):
+                stake[k, w] = bits[i, w] & right[block, w] ^ own[i, w]
+                right[block, w] ^= stake[k, w]
+        for k in range(entries.shape[0]):
+            i, block = entries[k], blocks[entries[k]]
+            for w in range(WORDS):
+                stake[k, w] &= ~taken[block, w]
+                taken[block, w] |= bits[i, w]
+            sums[0] = sums[1] = 0
+            weigh_sparse(
+                &first, &stake[k, 0], 1, &stake[k, 0], &own[i, 0],
+                weights_at(weighing, 64 * WORDS * block), sums)
+            out[k] = 2 * sums[1] - sums[0]
     return np.asarray(out)
 
 
@@ -137,17 +162,17 @@ cdef class Subset:
                 self.flip(rules[i], change)
         return np.asarray(out)
 
-    def flip_if_saving(self, double[::1] savings, double hoped, double least):
-        """Rescore in turn each rule whose entry in `savings` is at least `hoped`.
+    def flip_if_saving(self, double[::1] savings, double least):
+        """Rescore in turn each rule whose entry in `savings` is at least `least`.
 
-        Flip those that save at least `least`, and give the bits saved.
+        Flip those that still save that much, and give the bits saved.
         """
         cdef double change[2]
         cdef double saved = 0
         cdef Py_ssize_t rule
         with nogil:
             for rule in range(self.covers.n):
-                if savings[rule] >= hoped:
+                if savings[rule] >= least:
                     savings[rule] = self.saving(rule, change)
                     if savings[rule] >= least:
                         self.flip(rule, change)
@@ -204,8 +229,31 @@ cdef class Subset:
             self.sole[block, w] = ~several[w] & digits[w]
 
 
+def score_all(list subsets, double[:, ::1] savings, Py_ssize_t first, Py_ssize_t last):
+    """Write what flipping each of a range of rules would save, a row for each subset.
+
+    The subsets share their covers, and each cover is fetched from memory once for all of them.
+    """
+    cdef PyObject** each = PySequence_Fast_ITEMS(subsets)
+    cdef double change[2]
+    cdef Py_ssize_t rule, i, n = len(subsets)
+    with nogil:
+        for rule in range(first, last):
+            for i in range(n):
+                savings[i, rule] = (<Subset>each[i]).saving(rule, change)
+
+
 cdef inline double bits_to_name(double some, double among) noexcept nogil:
     """log2 of the ways to pick some cases among others."""
     if some <= 0 or some >= among:
         return 0
-    return (lgamma(among + 1) - lgamma(some + 1) - lgamma(among - some + 1)) / log(2)
+    return (log_factorial(among) - log_factorial(some) - log_factorial(among - some)) / log(2)
+
+
+cdef inline double log_factorial(double n) noexcept nogil:
+    """Stirling's series is as exact as a double from 64 up, and much faster than `lgamma`."""
+    if n < 64:
+        return lgamma(n + 1)
+    cdef double x = 1 / n
+    return (n + 0.5) * log(n) - n + 0.5 * log(2 * M_PI) + x * (
+        1.0 / 12 - x * x * (1.0 / 360 - x * x * (1.0 / 1260)))

@@ -8,7 +8,7 @@ a few operations for 512 rows.
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from .bits cimport BLOCKS, CHUNK_WORDS, WORDS, narrow_blocks, slice_codes
+from .bits cimport BLOCKS, CHUNK_WORDS, WORDS, Test, narrow, slice_codes
 from .memory cimport address
 from .vector cimport lowest_bit
 
@@ -22,6 +22,13 @@ def no_rows(Py_ssize_t n_blocks):
     return words[start:start + n_blocks * WORDS].reshape(n_blocks, WORDS)
 
 
+cdef first_bits(Py_ssize_t n, Py_ssize_t n_blocks):
+    words = no_rows(n_blocks + 1).ravel()
+    words[:n // 64] = ~<uint64_t>0
+    words[n // 64] = (<uint64_t>1 << n % 64) - 1
+    return words
+
+
 cdef class Planes:
     """Some rows, coded for some conditions; c45fast.rules.matching says what each array holds."""
 
@@ -31,11 +38,8 @@ cdef class Planes:
         self.plane_start, self.column, self.is_set = plane_start, column, is_set
         self.negated, self.code_start, self.codes = negated, code_start, codes
         self.planes = no_rows(plane_start[len(plane_start) - 1] * self.n_blocks)
-        # The rows of a whole chunk, and then those of the last.
-        cdef Py_ssize_t n_filled = self.n_rows - (self.n_chunks - 2) * 64 * CHUNK_WORDS
-        self.filled = no_rows(2 * BLOCKS + 1).ravel()
-        self.filled[:n_filled // 64] = ~<uint64_t>0
-        self.filled[n_filled // 64] = (<uint64_t>1 << n_filled % 64) - 1
+        self.all_rows = first_bits(self.n_rows, BLOCKS * self.n_chunks)
+        self.all_blocks = first_bits(self.n_blocks, self.n_chunks // WORDS + 1)
 
     def fill(self, Py_ssize_t column, const double[:] cells, const double[::1] thresholds):
         """Code a column. A categorical one has no thresholds."""
@@ -65,24 +69,17 @@ cdef class Planes:
         cdef const uint64_t* among
         cdef Py_ssize_t chunk, rule, i
         cdef uint64_t live
+        cdef Test test
         with nogil:
             out[:] = start.shape[0] - 1
             for chunk in range(self.n_chunks):
-                memcpy(free, self.rows_of(chunk), CHUNK_WORDS * sizeof(uint64_t))
+                memcpy(free, &self.all_rows[chunk * CHUNK_WORDS], CHUNK_WORDS * sizeof(uint64_t))
                 for rule in range(start.shape[0] - 1):
-                    live, among = self.blocks_of(chunk), free
+                    live, among = self.all_blocks[chunk], free
                     for i in range(start[rule], start[rule + 1]):
-                        live ^= self.narrow(conditions[i], chunk, among, rows, live)
-                        among = rows
+                        test = self.test(conditions[i], chunk)
+                        live, among = narrow(test, among, rows, False, live).some, rows
                     award(among, live, rule, free, &out[64 * CHUNK_WORDS * chunk])
-
-    cdef uint64_t blocks_of(self, Py_ssize_t chunk) noexcept nogil:
-        """The marks of the blocks that a chunk has."""
-        return ~<uint64_t>0 >> max(0, BLOCKS * (chunk + 1) - self.n_blocks)
-
-    cdef const uint64_t* rows_of(self, Py_ssize_t chunk) noexcept nogil:
-        """The rows that a chunk has."""
-        return &self.filled[CHUNK_WORDS * (chunk == self.n_chunks - 1)]
 
     cdef const uint64_t* digits(self, Py_ssize_t column, Py_ssize_t block) noexcept nogil:
         """A block's planes, the lowest digit first. The column's next block follows."""
@@ -92,16 +89,12 @@ cdef class Planes:
     cdef Py_ssize_t n_digits(self, Py_ssize_t column) noexcept nogil:
         return self.plane_start[column + 1] - self.plane_start[column]
 
-    cdef uint64_t narrow(
-        self, int32_t condition, Py_ssize_t chunk, const uint64_t* among, uint64_t* rows,
-        uint64_t marks,
-    ) noexcept nogil:
-        """Write the rows of `among` that meet a condition. Mark the blocks that have none."""
+    cdef Test test(self, int32_t condition, Py_ssize_t chunk) noexcept nogil:
         cdef int64_t column = self.column[condition], code = self.code_start[condition]
-        return narrow_blocks(
+        return Test(
             self.digits(column, BLOCKS * chunk), self.n_digits(column),
             &self.codes[code], self.code_start[condition + 1] - code,
-            self.is_set[condition], self.negated[condition], among, rows, marks)
+            self.is_set[condition], self.negated[condition])
 
 
 cdef inline void award(

@@ -6,10 +6,10 @@ and the answer is kept for as long as rules go on using that condition.
 """
 
 cimport cython
-from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint32_t, uint64_t
-from libc.string cimport memcpy
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint64_t
+from libc.string cimport memcpy, memset
 
-from .bits cimport BLOCKS, CHUNK_WORDS, WORDS, Marked, sift_blocks, slice_codes
+from .bits cimport BLOCKS, CHUNK_WORDS, WORDS, Met, Query, list_blocks, mark_within, narrow, sift
 from .memory cimport Arena
 from .planes cimport Planes
 from .vector cimport lowest_bit
@@ -54,19 +54,24 @@ cdef class Sieve:
 
     def __init__(self, Planes planes, bounds, Py_ssize_t longest):
         cdef Arena arena = Arena()
-        cdef Py_ssize_t i, n_conditions = planes.column.shape[0], n_words = planes.n_blocks * WORDS
-        self.arena, self.planes, self.bounds = arena, planes, bounds
+        cdef Py_ssize_t i, n_conditions = planes.column.shape[0], n = planes.n_chunks
+        self.arena, self.planes, self.bounds, self.n_chunks = arena, planes, bounds, n
         self.n_slots = min(longest + SPARE_SLOTS, n_conditions)
-        self.slots = <Held*>arena.empty(self.n_slots, sizeof(Held))
+        self.slots = <Held*>arena.zeros(self.n_slots, sizeof(Held))
         self.slot_of = <Held**>arena.zeros(n_conditions, sizeof(Held*))
         self.rule = <Held**>arena.empty(longest, sizeof(Held*))
-        self.meets = <Marked*>arena.empty(longest, sizeof(Marked))
-        self.none = <uint64_t*>arena.hold(no_rows(2 * BLOCKS), 8)
-        self.near = self.none + CHUNK_WORDS
-        cdef Marks* marks = <Marks*>arena.empty(self.n_slots * planes.n_chunks, sizeof(Marks))
-        cdef uint64_t* rows = <uint64_t*>arena.hold(no_rows(self.n_slots * planes.n_blocks), 8)
+        self.chunks = <int32_t*>arena.empty(n, sizeof(int32_t))
+        self.blocks = <int32_t*>arena.empty(planes.n_blocks + 8, sizeof(int32_t))
+        self.fails = <const uint64_t**>arena.empty(longest, sizeof(uint64_t*))
+        self.asked = <int32_t*>arena.empty(longest, sizeof(int32_t))
+        cdef Py_ssize_t size = planes.n_blocks | 1  # or a block's sets might evict each other
+        cdef uint64_t* rows = <uint64_t*>arena.hold(no_rows(self.n_slots * size), 8)
+        cdef uint64_t* marks = <uint64_t*>arena.empty(3 * self.n_slots * n, 8)
+        cdef Held* held
         for i in range(self.n_slots):
-            self.slots[i] = Held(-1, 0, marks + i * planes.n_chunks, rows + i * n_words)
+            held = self.slots + i
+            held.some, held.every, held.read, held.fails = marks, marks + n, marks + 2 * n, rows
+            marks, rows = marks + 3 * n, rows + WORDS * size
 
     def cover(
         self, const int64_t[::1] start, const int32_t[::1] conditions, int32_t[::1] blocks,
@@ -74,29 +79,19 @@ cdef class Sieve:
     ):
         """Write the covers of as many rules as are sure to fit, and give where each starts."""
         cdef int64_t[::1] starts = np.zeros(start.shape[0], np.int64)
-        cdef Py_ssize_t chunk, rule = 0, n = 0
-        cdef uint64_t live
+        cdef uint64_t[::1] live = np.empty(self.n_chunks, np.uint64)
+        cdef Py_ssize_t i, chunk, rule = 0, n = 0
         with nogil:
             while rule + 1 < start.shape[0] and n + self.planes.n_blocks <= blocks.shape[0]:
                 self.take(&conditions[start[rule]], start[rule + 1] - start[rule])
-                for chunk in range(self.planes.n_chunks):
-                    live = self.covered(chunk)
-                    while live:
-                        blocks[n] = BLOCKS * chunk + lowest_bit(live)
-                        memcpy(&bits[n, 0], self.near + WORDS * lowest_bit(live), 8 * WORDS)
-                        live &= live - 1
-                        n += 1
+                memcpy(&live[0], &self.planes.all_blocks[0], 8 * self.n_chunks)
+                for i in range(self.n):
+                    for chunk in range(live.shape[0]):
+                        live[chunk] &= self.rule[i].some[chunk]
+                n += sift(self.ask(&live[0], NULL, -1), &blocks[n], &bits[n, 0])
                 rule += 1
                 starts[rule] = n
         return np.asarray(starts[:rule + 1])
-
-    cdef uint64_t covered(self, Py_ssize_t chunk) noexcept nogil:
-        """Leave in `near` only the rows that the rule covers, and mark the blocks with any."""
-        cdef uint64_t live = self.planes.blocks_of(chunk)
-        cdef int32_t i
-        for i in range(self.n):
-            live &= self.rule[i].marks[chunk].some
-        return self.sift(chunk, live, live, NULL) if live else 0
 
     cdef void take(self, const int32_t* conditions, int32_t n) noexcept nogil:
         cdef int32_t i
@@ -115,7 +110,7 @@ cdef class Sieve:
         for i in range(self.n_slots):
             if self.slots[i].last_used < held.last_used:
                 held = self.slots + i
-        if held.condition >= 0:
+        if held.last_used:
             self.slot_of[held.condition] = NULL
         held.condition, self.slot_of[condition] = condition, held
         self.mark(held)
@@ -124,68 +119,82 @@ cdef class Sieve:
     cdef void mark(self, Held* held) noexcept nogil:
         """Set the marks that the blocks' bounds give."""
         cdef Span span = span_of(self.planes, held.condition)
-        cdef Py_ssize_t chunk, i, column = self.planes.column[held.condition]
+        held.span = span
+        cdef Py_ssize_t n = self.n_chunks, column = span.column
         cdef const int32_t* lowest = &self.bounds[column, LOWEST, 0]
         cdef const int32_t* known = &self.bounds[column, LOWEST_KNOWN, 0]
         cdef const int32_t* highest = &self.bounds[column, HIGHEST, 0]
-        cdef uint32_t flags[BLOCKS]
-        cdef uint64_t sliced[2 * WORDS]
-        for chunk in range(self.planes.n_chunks):
-            for i in range(BLOCKS):
-                flags[i] = (
-                    ((known[i] <= span.high) & (highest[i] >= span.low))
-                    + 2 * ((lowest[i] >= span.low) & (highest[i] <= span.high)))
-            slice_codes(flags, 2, sliced)
-            held.marks[chunk] = Marks(sliced[0], sliced[WORDS] if span.is_whole else 0, 0)
-            lowest, known, highest = lowest + BLOCKS, known + BLOCKS, highest + BLOCKS
+        mark_within(highest, known, span.low, span.high, n, held.some)
+        mark_within(lowest, highest, span.low, span.high if span.is_whole else -1, n, held.every)
+        memset(held.read, 0, 8 * n)
 
-    cdef Marked read(self, Held* held, Py_ssize_t chunk, uint64_t live) noexcept nogil:
-        """The rows that meet a condition, in the `live` blocks in which that is in doubt."""
-        cdef Marks* marks = held.marks + chunk
-        cdef uint64_t* rows = held.rows + chunk * CHUNK_WORDS
-        live &= marks.some & ~marks.every
-        cdef uint64_t unread = live & ~marks.read
-        if unread:
-            marks.read |= unread
-            marks.some &= ~self.planes.narrow(
-                held.condition, chunk, self.planes.rows_of(chunk), rows, unread)
-            if self.planes.is_set[held.condition]:  # a range says little of scattered categories
-                marks.every |= full_blocks(rows, unread & marks.some)
-        return Marked(rows, live)
+    cdef Query ask(self, const uint64_t* marks, Held* failed, int32_t but) noexcept nogil:
+        """The rule's conditions `but` one, among all rows of some blocks or those that `failed`.
 
-    cdef uint64_t sift(
-        self, Py_ssize_t chunk, uint64_t live, uint64_t failed, Held* old
-    ) noexcept nogil:
-        """Set `none` and `near` in the `live` blocks, and mark those in which a row is near.
-
-        The rows of the `failed` blocks count as having failed one condition: so must any block
-        that is not among a condition's `some`. Rows that meet `old` are left out, and no live block
-        may be among its `every`.
+        A condition that holds throughout those blocks is not asked.
         """
-        cdef int32_t i, n = 0
+        cdef Py_ssize_t k, chunk, n = 0, n_marked = 0
+        cdef int32_t i
+        cdef Held* held
+        cdef uint64_t doubted, unread
+        for chunk in range(self.n_chunks):
+            self.chunks[n_marked] = chunk
+            n_marked += marks[chunk] != 0
+        self.n_marked = n_marked
         for i in range(self.n):
-            self.meets[n] = self.read(self.rule[i], chunk, live)
-            n += self.meets[n].marks != 0
-        cdef Marked gone = self.read(old, chunk, live) if old else Marked(NULL, 0)
-        return live ^ sift_blocks(
-            self.planes.rows_of(chunk), gone, failed, self.meets, n, self.none, self.near, live)
+            held, doubted, unread = self.rule[i], 0, 0
+            for k in range(n_marked):
+                chunk = self.chunks[k]
+                doubted |= marks[chunk] & ~held.every[chunk]
+                unread |= marks[chunk] & ~held.read[chunk]
+            doubted *= i != but
+            if (doubted != 0) & (unread != 0):
+                self.read(held, marks)
+            self.fails[n], self.asked[n] = held.fails, i
+            n += doubted != 0
+        cdef const uint64_t* among = &self.planes.all_rows[0]
+        if failed:
+            self.read(failed, marks)
+            among = failed.fails
+        cdef int64_t n_blocks = list_blocks(marks, self.chunks, n_marked, self.blocks)
+        return Query(self.blocks, n_blocks, among, self.fails, n)
 
+    cdef void read(self, Held* held, const uint64_t* marks) noexcept nogil:
+        """Write the rows that fail a condition, in the query's blocks that are not yet read."""
+        cdef Py_ssize_t k, chunk
+        for k in range(self.n_marked):
+            chunk = self.chunks[k]
+            if marks[chunk] & ~held.read[chunk]:
+                self.read_chunk(held, chunk, marks[chunk] & ~held.read[chunk])
 
-# The codes that meet a condition lie in a span. If it `is_whole`, all that lie there do.
-cdef struct Span:
-    int32_t low
-    int32_t high
-    bint is_whole
+    cdef void read_chunk(self, Held* held, Py_ssize_t chunk, uint64_t marks) noexcept nogil:
+        # Every chunk but the last has the rows of the first, which is likelier to be in the cache.
+        cdef Py_ssize_t at = chunk * CHUNK_WORDS
+        cdef const uint64_t* rows = &self.planes.all_rows[at * (chunk == self.n_chunks - 1)]
+        cdef uint64_t* fails = held.fails + at
+        cdef uint64_t doubted = marks & held.some[chunk] & ~held.every[chunk]
+        cdef Met met = narrow(self.planes.test(held.condition, chunk), rows, fails, True, doubted)
+        held.some[chunk] &= met.some | ~doubted  # a range says little of scattered categories
+        held.every[chunk] |= met.every
+        held.read[chunk] |= marks
+        marks ^= doubted
+        while marks:
+            at = lowest_bit(marks)
+            if held.every[chunk] >> at & 1:
+                memset(fails + WORDS * at, 0, 8 * WORDS)
+            else:
+                memcpy(fails + WORDS * at, rows + WORDS * at, 8 * WORDS)
+            marks &= marks - 1
 
 
 cdef inline Span span_of(Planes planes, int32_t condition) noexcept nogil:
     cdef int64_t start = planes.code_start[condition], stop = planes.code_start[condition + 1]
     cdef int32_t first = planes.codes[start], last = planes.codes[stop - 1]
-    if not planes.is_set[condition]:
-        return Span(last + 1, INT32_MAX, True) if planes.negated[condition] else Span(1, last, True)
+    cdef int32_t column = planes.column[condition]
+    cdef bint is_set = planes.is_set[condition]
     if planes.negated[condition]:
-        return Span(1, INT32_MAX, False)
-    return Span(first, last, last - first < stop - start)
+        return Span(column, 1 if is_set else last + 1, INT32_MAX, not is_set)
+    return Span(column, first if is_set else 1, last, last - first < stop - start)
 
 
 cdef inline int32_t extreme(
@@ -205,16 +214,3 @@ cdef inline int32_t extreme(
             rows[w] &= digits[WORDS * p + w] ^ flip
         code = 2 * code + ((found != 0) == highest)
     return code
-
-
-cdef inline uint64_t full_blocks(const uint64_t* rows, uint64_t marks) noexcept nogil:
-    """Those of the marked blocks that lack no row."""
-    cdef uint64_t common, full = 0
-    cdef Py_ssize_t block, w
-    while marks:
-        block, common = lowest_bit(marks), ~<uint64_t>0
-        for w in range(WORDS):
-            common &= rows[WORDS * block + w]
-        full |= <uint64_t>(~common == 0) << block
-        marks &= marks - 1
-    return full

@@ -7,8 +7,9 @@ from c45fast._kernels.sieve import Sieve
 def simplify_rules(
     sieve: Sieve,
     estimator: Estimator,
-    right: NDArray[np.uint64],
+    rights: NDArray[np.uint64],
     weights: NDArray[np.float64] | None,
     start: NDArray[np.int64],
     conditions: NDArray[np.int32],
+    kind: NDArray[np.int32],
 ) -> tuple[NDArray[np.bool_], NDArray[np.float64]]: ...

@@ -9,24 +9,26 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memmove, memset
 
-from .bits cimport BLOCKS, CHUNK_WORDS, Marked, tally
+from .bits cimport Query, tally, tally_each
 from .estimate cimport Estimator
-from .memory cimport optional_weights, weights_at
-from .sieve cimport Held, Sieve
+from .memory cimport optional_weights
+from .sieve cimport Held, Sieve, implies
 
 import numpy as np
+
+from .planes import no_rows
 
 cdef double TIE = 1 + 1e-9  # rates within this factor are equal
 cdef uint64_t SCATTER = 0x9E3779B97F4A7C15  # 2**64 over the golden ratio
 
 
-def simplify_rules(Sieve sieve, Estimator estimator, right, weights, start, conditions):
+def simplify_rules(Sieve sieve, Estimator estimator, rights, weights, start, conditions, kind):
     """Which conditions stay, and the weight and errors of what each rule then covers.
 
-    The rules are of one class, whose rows are `right`. One that is bound to end as a copy of an
+    The rows of a rule's class are `rights[kind[rule]]`. A rule that is bound to end as a copy of an
     earlier one may be left with no condition.
     """
-    cdef Simplifier work = Simplifier(sieve, estimator, right, weights, start, conditions)
+    cdef Simplifier work = Simplifier(sieve, estimator, rights, weights, start, conditions, kind)
     cdef double[:, ::1] figures = np.zeros((len(start) - 1, 2))
     cdef Py_ssize_t rule
     cdef double* sums
@@ -42,24 +44,28 @@ def simplify_rules(Sieve sieve, Estimator estimator, right, weights, start, cond
 cdef class Simplifier:
     cdef Sieve sieve  # has what is left of the rule at hand
     cdef Estimator estimator
-    cdef const uint64_t[:, ::1] right
+    cdef const uint64_t[:, :, ::1] rights
     cdef double* weights
     cdef const int64_t[::1] start
-    cdef const int32_t[::1] conditions
+    cdef const int32_t[::1] conditions, kind
     cdef int32_t[::1] left_at  # how long its rule was when each condition left it, or 0
     cdef int32_t[::1] latest  # by a hash of some conditions: the last rule to come down to them
     # By condition that is still in the rule; `sums` ends with a pair for the rule itself.
     cdef int64_t[::1] place
-    cdef double[::1] sums, rates
+    cdef double[::1] sums, rates, found
+    cdef uint64_t[:, ::1] lanes
+    # The blocks in which at most one condition fails every row; none does; a given one does.
+    cdef uint64_t[::1] live, mixed, own, nowhere
 
-    def __init__(self, sieve, estimator, right, weights, start, conditions):
-        self.sieve, self.estimator, self.right = sieve, estimator, right
+    def __init__(self, sieve, estimator, rights, weights, start, conditions, kind):
+        self.sieve, self.estimator, self.rights, self.kind = sieve, estimator, rights, kind
         self.weights, self.start, self.conditions = optional_weights(weights), start, conditions
         self.left_at = np.zeros(len(conditions), np.int32)
         self.latest = np.full(2 * len(conditions), -1, np.int32)
         longest = np.diff(start).max()
-        self.place = np.empty(longest, np.int64)
-        self.sums, self.rates = np.empty(2 * longest + 2), np.empty(longest)
+        self.place, self.lanes = np.empty(longest, np.int64), no_rows(longest + 1)
+        self.sums, self.rates, self.found = np.empty((3, 2 * longest + 2))
+        self.live, self.mixed, self.own, self.nowhere = np.zeros((4, self.sieve.n_chunks), "u8")
 
     cdef void simplify(self, int32_t rule) noexcept nogil:
         cdef int64_t first = self.start[rule]
@@ -70,8 +76,7 @@ cdef class Simplifier:
             self.place[i] = first + i
         memset(&self.sums[0], 0, (2 * self.sieve.n + 2) * sizeof(double))
         while self.sieve.n and not self.is_repeat(rule):
-            for i in range(self.sieve.planes.n_chunks):
-                self.count(i, old)
+            self.count(old, &self.rights[self.kind[rule], 0, 0])
             weakest = self.weakest()
             if weakest < 0:
                 return
@@ -89,18 +94,18 @@ cdef class Simplifier:
         return held
 
     cdef bint is_repeat(self, int32_t rule) noexcept nogil:
-        """Whether an earlier rule is known to have had just these conditions, in this order."""
-        cdef uint64_t key = 0
+        """Whether an earlier rule of this class is known to have had just these conditions."""
+        cdef uint64_t key = self.kind[rule] * SCATTER
         cdef int32_t i
         for i in range(self.sieve.n):
             key = (key ^ key >> 32 ^ <uint64_t>(self.sieve.rule[i].condition + 1)) * SCATTER
         cdef int32_t* latest = &self.latest[(key >> 16) % self.latest.shape[0]]
-        if 0 <= latest[0] < rule and self.was_like_this(latest[0]):
+        if 0 <= latest[0] < rule and self.was_like(latest[0], rule):
             return True
         latest[0] = rule
         return False
 
-    cdef bint was_like_this(self, int32_t earlier) noexcept nogil:
+    cdef bint was_like(self, int32_t earlier, int32_t rule) noexcept nogil:
         cdef int32_t n = 0
         cdef int64_t i
         for i in range(self.start[earlier], self.start[earlier + 1]):
@@ -108,7 +113,7 @@ cdef class Simplifier:
                 if n == self.sieve.n or self.conditions[i] != self.sieve.rule[n].condition:
                     return False
                 n += 1
-        return n == self.sieve.n
+        return n == self.sieve.n and self.kind[earlier] == self.kind[rule]
 
     cdef int32_t weakest(self) noexcept nogil:
         """The condition to leave out next, or -1."""
@@ -130,30 +135,52 @@ cdef class Simplifier:
     cdef double pessimistic(self, double n, double right) noexcept nogil:
         return self.estimator.expected(n, errors_of(n, right)) / n if n > 0 else 1
 
-    cdef void count(self, Py_ssize_t chunk, Held* old) noexcept nogil:
-        """Tally the rows that fail `old`, but for blocks in which two conditions fail every row."""
-        cdef Held** rule = self.sieve.rule
-        cdef uint64_t live = self.sieve.planes.blocks_of(chunk), failed = 0, its_own
-        cdef int32_t i, n = self.sieve.n
-        if old:
-            live &= ~old.marks[chunk].every
-        for i in range(n):
-            if not live:
-                return
-            live &= ~failed | rule[i].marks[chunk].some
-            failed |= ~rule[i].marks[chunk].some
-        live = self.sieve.sift(chunk, live, failed, old)
-        cdef const uint64_t* right = &self.right[chunk * BLOCKS, 0]
-        cdef const double* weights = weights_at(self.weights, 64 * chunk * CHUNK_WORDS)
-        cdef Marked met
-        for i in range(n):
-            met = Marked(rule[i].rows + chunk * CHUNK_WORDS, rule[i].marks[chunk].some)
-            its_own = live & ~rule[i].marks[chunk].every & ~(failed & met.marks)
-            if its_own:
-                tally(self.sieve.near, met, right, weights, its_own, &self.sums[2 * i])
-        if live & ~failed:
-            tally(
-                self.sieve.none, Marked(NULL, 0), right, weights, live & ~failed, &self.sums[2 * n])
+    cdef void count(self, Held* old, const uint64_t* right) noexcept nogil:
+        """Add to `sums` the rows that fail `old` or, if there is none, all rows.
+
+        Where one condition fails every row of a block, the block can add to that one's sums alone.
+        """
+        cdef Py_ssize_t k, chunk, n_chunks = self.live.shape[0]
+        cdef uint64_t* live = &self.live[0]
+        cdef uint64_t* own = &self.own[0]
+        cdef const uint64_t* some
+        cdef uint64_t has_own
+        cdef int32_t i
+        self.mark_live(old)
+        for i in range(self.sieve.n):
+            some, has_own = self.may_meet(i, old), 0
+            for chunk in range(n_chunks):
+                own[chunk] = live[chunk] & ~some[chunk]
+                live[chunk] &= some[chunk]
+                has_own |= own[chunk]
+            if has_own:
+                tally(self.sieve.ask(own, old, i), right, self.weights, &self.sums[2 * i])
+        cdef Query query = self.sieve.ask(live, old, -1)
+        tally_each(query, right, self.weights, &self.lanes[0, 0], &self.found[0])
+        for k in range(query.n + 1):
+            i = self.sieve.asked[k] if k < query.n else self.sieve.n
+            self.sums[2 * i] += self.found[2 * k]
+            self.sums[2 * i + 1] += self.found[2 * k + 1]
+
+    cdef void mark_live(self, Held* old) noexcept nogil:
+        cdef Py_ssize_t chunk, n_chunks = self.live.shape[0]
+        cdef uint64_t* live = &self.live[0]
+        cdef uint64_t* mixed = &self.mixed[0]
+        cdef const uint64_t* some
+        cdef int32_t i
+        for chunk in range(n_chunks):
+            live[chunk] = self.sieve.planes.all_blocks[chunk] & ~(old.every[chunk] if old else 0)
+            mixed[chunk] = live[chunk]
+        for i in range(self.sieve.n):
+            some = self.may_meet(i, old)
+            for chunk in range(n_chunks):
+                live[chunk] &= mixed[chunk] | some[chunk]
+                mixed[chunk] &= some[chunk]
+
+    cdef uint64_t* may_meet(self, int32_t i, Held* old) noexcept nogil:
+        """The blocks in which a row that fails `old` may meet one of the rule's conditions."""
+        cdef Held* held = self.sieve.rule[i]
+        return &self.nowhere[0] if old and implies(held.span, old.span) else held.some
 
 
 cdef inline double errors_of(double n, double right) noexcept nogil:

@@ -66,10 +66,19 @@ class Cases:
         """The rows of a class."""
         return self.as_bits(self.labels == label)
 
+    def of_classes(self, labels: NDArray[np.int32]) -> Bits:
+        """`of_class` for each of some."""
+        rows = no_rows(len(labels) * self.planes.n_blocks)
+        np.concatenate([self.of_class(label) for label in labels.tolist()], out=rows)
+        return rows.reshape(len(labels), self.planes.n_blocks, -1)
+
     def class_weights_in(self, rows: Bits) -> NDArray[Any]:
         """The weight of each class among some rows."""
-        flags = np.unpackbits(rows.astype("<u8").view(np.uint8), bitorder="little")
-        chosen = np.flatnonzero(flags[: len(self.labels)].view(bool))
+        words = np.flatnonzero(rows)
+        flags = np.unpackbits(rows.ravel()[words].astype("<u8").view(np.uint8), bitorder="little")
+        places = np.flatnonzero(flags.view(bool))
+        chosen = 64 * words[places // 64] + places % 64
+        chosen = chosen[chosen < len(self.labels)]
         weights = None if self.weights is None else self.weights[chosen]
         return np.bincount(self.labels[chosen], weights, self.n_classes)
 
@@ -103,7 +112,8 @@ def code_cases(training: TrainingSet, weights: Weights, tree: Tree, coder: Coder
     # The order changes no result, so a case with a missing value may go down any one branch.
     first_child = np.where(tree.is_leaf, NONE, tree.child_start[:-1]).astype(np.int32)
     predictor = Predictor(replace(tree, missing_child=first_child), training.schema)
-    order = leaves_before(tree)[predictor.arrivals(training.columns).node].argsort(kind="stable")
+    row, node, _ = predictor.arrivals(training.columns)
+    order = np.sort(leaves_before(tree)[node] << 32 | row) & 0xFFFFFFFF
     planes = coder.blank(len(order))
     columns = range(len(coder.attributes))
     yield [partial(coder.fill, planes, column, training.columns, order) for column in columns]

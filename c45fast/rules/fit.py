@@ -37,12 +37,11 @@ def fit_rules(
         cases = yield from code_cases(training, weights, tree, Coder(table, schema))
         bits, estimator = condition_bits(table, schema, n_values), recipe.estimator
 
-        def rules_for_class(of_leaves: Rules) -> Task[Rules]:
-            return (
-                yield from select((yield from simplify(of_leaves, cases, estimator)), cases, bits)
-            )
-
-        by_class = yield [rules_for_class(rules) for rules in leaf_rules(tree, into)]
+        of_leaves = leaf_rules(tree, into)
+        short = Rules.joined((yield [simplify(some, cases, estimator) for some in of_leaves]))
+        by_class = []
+        for rules in short.grouped(short.label):  # in turn, since their covers fill the most memory
+            by_class.append((yield from select(rules, cases, bits)))
         report("ordering rules", 0)
         ordered = yield from put_in_order([r for r in by_class if len(r)], cases, estimator)
         rules, default = yield from drop_harmful(ordered, cases)

@@ -3,12 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from c45fast._kernels.covers import Covers, claim, rights_after
+from c45fast._kernels.covers import Covers, advantages, claim
 from c45fast._kernels.estimate import Estimator
 from c45fast.rules.cases import Bits, Cases, Covered
 from c45fast.rules.ruleset import Rules
 from c45fast.rules.simplify import pessimistic_rates
 from c45fast.tasks import Task
+from c45fast.tree.tree import NONE
 
 
 def put_in_order(by_class: list[Rules], cases: Cases, estimator: Estimator) -> Task[Rules]:
@@ -35,31 +36,36 @@ def put_in_order(by_class: list[Rules], cases: Cases, estimator: Estimator) -> T
 
 
 def drop_harmful(rules: Rules, cases: Cases) -> Task[tuple[Rules, int]]:
-    """While dropping a rule would lower the errors, drop the worst. Also the default class."""
-    covered = Covered.joined((yield from cases.covered_by(rules)))
+    """While dropping a rule would lower the errors, drop the worst. Also the default class.
+
+    Unless the default changes, only the blocks of the dropped rule are weighed again.
+    """
+    start, blocks, bits = covered = Covered.joined((yield from cases.covered_by(rules)))
     own, kept = _own_bits(rules, covered, cases), np.ones(len(rules), bool)
-    everything = _everything(cases)
-
-    def weigh(bits: Bits) -> NDArray[np.float64]:
-        return Covers([covered._replace(bits=bits)], cases.weights).weigh(everything)
-
+    owner, by_entry = np.arange(len(rules)).repeat(np.diff(start)), np.zeros(len(blocks))
+    entries = every_entry = np.arange(len(blocks))
+    free, default = _everything(cases), NONE
+    claim(entries, blocks, bits, free)
+    uncovered = cases.class_weights_in(free)
     while True:
-        free = everything.copy()
-        won = claim(covered.blocks, covered.bits, free)
-        default = default_class(free, cases)
-        otherwise = rights_after(covered.blocks, covered.bits, own, cases.of_class(default))
-        advantage = weigh(won & own) - weigh(won & otherwise)
+        if default != (default := default_class(uncovered, cases)):
+            entries, right = every_entry, cases.of_class(default)
+        by_entry[entries] = advantages(entries, blocks, bits, own, right, cases.weights)
+        advantage = np.bincount(owner, by_entry, len(rules)).astype(np.float64)
         if advantage.min(initial=0) >= -2 * _tie(cases):
             return rules.take(np.flatnonzero(kept)), default
         worst = _first_least(advantage, cases)
-        its_blocks = slice(*covered.start[worst : worst + 2])
-        kept[worst], covered.bits[its_blocks], own[its_blocks] = False, 0, 0
+        its_own, freed = slice(*start[worst : worst + 2]), np.zeros_like(free)
+        freed[blocks[its_own]] = bits[its_own]
+        kept[worst], bits[its_own], own[its_own] = False, 0, 0
+        entries = np.flatnonzero(np.any(freed, axis=1).take(blocks))
+        claim(entries, blocks, bits, freed)
+        uncovered = uncovered + cases.class_weights_in(freed)
 
 
-def default_class(uncovered: Bits, cases: Cases) -> int:
-    """The most common class among the uncovered cases; of equals, the most common of all."""
-    weights = cases.class_weights_in(uncovered)
-    is_best = weights >= weights.max() - _tie(cases)
+def default_class(uncovered: NDArray[np.float64], cases: Cases) -> int:
+    """The class of most uncovered weight; of equals, the most common of all."""
+    is_best = uncovered >= uncovered.max() - _tie(cases)
     return _first_least(np.where(is_best, -cases.class_weights, np.inf), cases)
 
 
@@ -67,7 +73,7 @@ def _union(parts: list[Covered], cases: Cases) -> Covered:
     """The rows that any of some rules covers, as one cover."""
     free = _everything(cases)
     for part in parts:
-        claim(part.blocks, part.bits, free)
+        claim(np.arange(len(part.blocks)), part.blocks, part.bits, free)
     blocks = np.flatnonzero((~free).any(axis=1)).astype(np.int32)
     return Covered(np.array([0, len(blocks)], np.int64), blocks, ~free[blocks])
 

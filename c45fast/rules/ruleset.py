@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Self
 
 import numpy as np
@@ -66,6 +66,11 @@ class Rules:
         conditions = self.conditions[spans(self.start[rules], sizes)]
         figures = self.label[rules], self.cases[rules], self.errors[rules]
         return Rules(starts(sizes), conditions, *figures)
+
+    def grouped(self, keys: NDArray[np.int32]) -> list["Rules"]:
+        """The rules that have each key, from the lowest key up."""
+        order, bounds = keys.argsort(kind="stable"), np.unique(starts(np.bincount(keys)))
+        return [self.take(order[first:last]) for first, last in pairwise(bounds)]
 
     @staticmethod
     def joined(parts: Sequence["Rules"]) -> "Rules":

@@ -1,18 +1,17 @@
 """Choosing the subset of a class's rules that has the shortest description."""
 
-from collections.abc import Callable
 from functools import partial
-from math import inf
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from c45fast._kernels.covers import Covers, Subset
+from c45fast._kernels.covers import Covers, Subset, score_all
 from c45fast.data.schema import Schema
 from c45fast.rules.cases import Cases
 from c45fast.rules.ruleset import ConditionTable, Rules
-from c45fast.tasks import Task, together
+from c45fast.tasks import Task, even_ranges, together
 
 THEORY_SHARE = 0.5  # attributes are seldom independent, so the bits that state rules overcount
 MOST_SEARCHED = 10  # with no more rules than this, every subset is tried
@@ -53,9 +52,10 @@ def select(rules: Rules, cases: Cases, by_condition: NDArray[np.float64]) -> Tas
     if not len(rules):
         return rules
     label, total = int(rules.label[0]), float(cases.class_weights.sum())
+    parts = yield from cases.covered_by(rules)
     empty = partial(
         Subset,
-        Covers((yield from cases.covered_by(rules)), cases.weights),
+        Covers(parts, cases.weights),
         rule_bits=rule_bits(rules, by_condition),
         theory_share=THEORY_SHARE,
         right=cases.of_class(label),
@@ -65,10 +65,7 @@ def select(rules: Rules, cases: Cases, by_condition: NDArray[np.float64]) -> Tas
     tie = 1e-6 + 1e-11 * total  # what rounding can add to a description
     if len(rules) <= MOST_SEARCHED:
         return rules.take(try_all(empty(), len(rules), tie))
-    climbs: list[Callable[[], Choice]] = [
-        partial(climb, empty, start, len(rules), tie) for start in starting_subsets(len(rules))
-    ]
-    choices = yield from together(climbs)
+    choices = yield from climb([empty() for _ in range(N_STARTS)], len(rules), len(parts), tie)
     most = max(choice.saved for choice in choices)
     return rules.take(next(choice.rules for choice in choices if choice.saved >= most - tie))
 
@@ -90,20 +87,31 @@ def starting_subsets(n_rules: int) -> list[NDArray[np.int64]]:
     return [np.arange(0), *(np.arange(first, n_rules, step) for first in firsts)]
 
 
-def climb(
-    empty: Callable[[], Subset], start: NDArray[np.int64], n_rules: int, tie: float
-) -> Choice:
-    """Put rules in and take them out, the best steps first, until no step saves a bit.
+def climb(subsets: list[Subset], n_rules: int, n_parts: int, tie: float) -> Task[list[Choice]]:
+    """From each start, put rules in and take them out until no step saves a bit.
+
+    Scoring every rule reads all the covers, so the climbs wait for each other to do it together.
+    The work is worth threads if the covers came in several parts.
+    """
+    starts = starting_subsets(n_rules)
+    saved = np.array([s.flip_each(start).sum() for s, start in zip(subsets, starts, strict=True)])
+    going, spans = list(range(len(subsets))), even_ranges(n_rules, n_parts)
+    while going:
+        savings, some = np.empty((len(going), n_rules)), [subsets[i] for i in going]
+        yield from together([partial(score_all, some, savings, *span) for span in spans])
+        is_going = savings.max(axis=1) > tie
+        steps = [partial(take_steps, *pair, tie) for pair in zip(some, savings, strict=True)]
+        saved[going] += (yield steps) if n_parts > 1 else [step() for step in steps]
+        going = list(compress(going, is_going))
+    return [Choice(bits, subset.members) for bits, subset in zip(saved, subsets, strict=True)]
+
+
+def take_steps(subset: Subset, savings: NDArray[np.float64], tie: float) -> float:
+    """Take the best steps first, until none seems worth taking, and give the bits saved.
 
     One step seldom makes another better, so only the steps that seemed best are scored again.
-    All are scored anew once none of them seems worth taking.
     """
-    subset, savings = empty(), np.zeros(n_rules)
-    saved = float(subset.flip_each(start).sum())
-    while True:
-        subset.flip_if_saving(savings, hoped=-inf, least=inf)
-        if savings.max() <= tie:
-            return Choice(saved, subset.members)
-        while (best := float(savings.max())) > tie:
-            bar = max(STEEPNESS * best, tie)
-            saved += subset.flip_if_saving(savings, hoped=bar, least=bar)
+    saved = 0.0
+    while (best := float(savings.max())) > tie:
+        saved += subset.flip_if_saving(savings, max(STEEPNESS * best, tie))
+    return saved

@@ -9,28 +9,41 @@ from c45fast._kernels.estimate import Estimator
 from c45fast._kernels.sieve import Sieve
 from c45fast._kernels.simplify import simplify_rules
 from c45fast.data.schema import Schema
-from c45fast.export.conditions import Condition, Conditions
+from c45fast.export.conditions import Conditions
 from c45fast.rules.cases import Cases, leaves_before
 from c45fast.rules.ruleset import ConditionTable, Rules
 from c45fast.tasks import Task
 from c45fast.tree.tree import NONE, Tree, starts
 
 LIGHTEST_LEAF = 1 - 1e-6
+CLASSES_AT_ONCE = 32  # each takes a bit for each row
 TIE = 1 + 1e-9  # rates within this factor are equal
 
 
 def branch_conditions(tree: Tree, schema: Schema) -> tuple[ConditionTable, NDArray[np.int32]]:
     """The distinct conditions of a tree, and which of them leads into each node."""
-    index: dict[tuple[object, ...], int] = {}
-    distinct: list[Condition] = []
     _, firsts, kind = np.unique(_branch_keys(tree), return_index=True, return_inverse=True)
-    places = []
-    for condition in map(Conditions(tree, schema).into, (firsts + 1).tolist()):
-        places.append(index.setdefault(condition.key, len(index)))
-        if len(index) > len(distinct):
-            distinct.append(condition)
-    into = np.append(NONE, np.array(places, np.int32)[kind]).astype(np.int32)
-    return ConditionTable.of(distinct, schema), into
+    nodes, is_categorical = firsts + 1, np.array([a.is_categorical for a in schema.attributes])
+    is_set = is_categorical[tree.attribute[tree.parent[nodes]]]
+    sets = list(map(Conditions(tree, schema).into, nodes[is_set].tolist()))
+    distinct = {condition.key: condition for condition in sets}
+    index = {key: place for place, key in enumerate(distinct)}
+    places = len(index) + starts(~is_set)[:-1]
+    places[is_set] = [index[condition.key] for condition in sets]
+    table = _with_cuts(ConditionTable.of(list(distinct.values()), schema), tree, nodes[~is_set])
+    return table, np.append(NONE, places[kind]).astype(np.int32)
+
+
+def _with_cuts(table: ConditionTable, tree: Tree, nodes: NDArray[np.int64]) -> ConditionTable:
+    """A table, and then the numeric conditions into some nodes. A tree has many of those."""
+    tests = tree.parent[nodes]
+    return ConditionTable(
+        np.append(table.attribute, tree.attribute[tests]),
+        np.append(table.negated, nodes > tree.child_start[tests]),
+        np.append(table.threshold, tree.threshold[tests]),
+        np.append(table.value_start, np.full(len(nodes), len(table.values))),
+        table.values,
+    )
 
 
 def _branch_keys(tree: Tree) -> NDArray[np.int64]:
@@ -45,9 +58,9 @@ def _branch_keys(tree: Tree) -> NDArray[np.int64]:
 
 
 def leaf_rules(tree: Tree, into: NDArray[np.int32]) -> list[Rules]:
-    """A rule for each leaf of weight at least 1, in printed order: a list for each class."""
+    """A rule for each leaf of weight at least 1, in printed order. A list has several classes."""
     leaves = np.flatnonzero(tree.is_leaf & (tree.weight >= LIGHTEST_LEAF) & (tree.depth > 0))
-    leaves = leaves[np.lexsort((leaves_before(tree)[leaves], tree.majority[leaves]))]
+    leaves = leaves[leaves_before(tree)[leaves].argsort()]
     start = starts(tree.depth[leaves])
     conditions, nodes, places = np.empty(start[-1], np.int32), leaves, start[1:] - 1
     while len(nodes):
@@ -57,25 +70,28 @@ def leaf_rules(tree: Tree, into: NDArray[np.int32]) -> list[Rules]:
     rules = Rules(
         start, conditions, tree.majority[leaves], tree.weight[leaves], tree.errors[leaves]
     )
-    bounds = np.unique(starts(np.bincount(rules.label)))
-    return [rules.take(np.arange(first, last)) for first, last in pairwise(bounds)]
+    return rules.grouped(rules.label // CLASSES_AT_ONCE)
 
 
 def simplify(rules: Rules, cases: Cases, estimator: Estimator) -> Task[Rules]:
-    """One class's rules without the conditions that they can spare, nor any that are no use."""
-    label = int(rules.label[0])
-    right = cases.of_class(label)
+    """Some rules without the conditions that they can spare, nor any rule that is no use.
+
+    Neighbouring leaves share conditions whatever their class, so classes are taken together.
+    """
+    labels = np.unique(rules.label)
+    rights = cases.of_classes(labels)
 
     def shorten(sieve: Sieve, some: Rules) -> Rules:
+        kind = labels.searchsorted(some.label).astype(np.int32)
         stays, figures = simplify_rules(
-            sieve, estimator, right, cases.weights, some.start, some.conditions
+            sieve, estimator, rights, cases.weights, some.start, some.conditions, kind
         )
-        return Rules(starts(stays)[some.start], some.conditions[stays], some.label, *figures.T)
+        short = Rules(starts(stays)[some.start], some.conditions[stays], some.label, *figures.T)
+        return short.take(np.flatnonzero((np.diff(short.start) > 0) & (short.cases > 0)))
 
     short = Rules.joined((yield from cases.in_shares(rules, shorten)))
-    short = short.take(np.flatnonzero((np.diff(short.start) > 0) & (short.cases > 0)))
-    total = cases.class_weights.sum(keepdims=True)
-    guessing = estimator(total, total - cases.class_weights[label]) / total
+    total = np.full(cases.n_classes, cases.class_weights.sum())
+    guessing = (estimator(total, total - cases.class_weights) / total)[short.label]
     short = short.take(np.flatnonzero(pessimistic_rates(short, estimator) * TIE < guessing))
     return without_duplicates(short)
 
@@ -86,8 +102,12 @@ def pessimistic_rates(rules: Rules, estimator: Estimator) -> NDArray[np.float64]
 
 
 def without_duplicates(rules: Rules) -> Rules:
-    """The first of the rules that have each set of conditions."""
-    conditions, first = rules.conditions.tolist(), dict[frozenset[int], int]()
-    for rule, (start, stop) in enumerate(pairwise(rules.start.tolist())):
-        first.setdefault(frozenset(conditions[start:stop]), rule)
+    """The first of a class's rules that have each set of conditions."""
+    pairs = np.sort(np.arange(len(rules)).repeat(np.diff(rules.start)) << 32 | rules.conditions)
+    pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+    bounds = 4 * starts(np.bincount(pairs >> 32, minlength=len(rules)))
+    in_order, first = pairs.astype(np.int32).tobytes(), dict[tuple[int, bytes], int]()
+    sets = (in_order[start:stop] for start, stop in pairwise(bounds.tolist()))
+    for rule, key in enumerate(zip(rules.label.tolist(), sets, strict=True)):
+        first.setdefault(key, rule)
     return rules.take(np.array(list(first.values()), np.int64))

@@ -145,6 +145,14 @@ def test_tables_of_several_chunks(rows, is_weighted, options, monkeypatch):
     assert [row["used"] for row in model.to_rules()] == used.tolist()
 
 
+def test_more_classes_than_are_simplified_at_once(monkeypatch):
+    table = long_table(3000, False)
+    whole = RuleSetClassifier().fit(table.X, table.y)
+    monkeypatch.setattr("c45fast.rules.simplify.CLASSES_AT_ONCE", 2)
+    assert {row["prediction"] for row in whole.to_rules()[:-1]} == {0, 1, 2}
+    assert RuleSetClassifier().fit(table.X, table.y).to_dict() == whole.to_dict()
+
+
 def test_the_covers_of_a_table_of_several_chunks(monkeypatch):
     table, checked, select = long_table(70_000, False), [], fit.select
 

@@ -1,6 +1,6 @@
 """Each step, on cases that were worked out by hand."""
 
-from math import log2
+from math import comb, log2
 
 import numpy as np
 import pytest
@@ -71,7 +71,8 @@ def test_the_weather_leaves_become_rules_and_one_loses_a_condition():
     X, y = read_table(WEATHER)
     training, tree = encode_training(X, y), C45Classifier(prune=False).fit(X, y).tree_
     table, into = branch_conditions(tree, training.schema)
-    no, yes = leaf_rules(tree, into)
+    (rules,) = leaf_rules(tree, into)
+    no, yes = rules.grouped(rules.label)
     assert no.cases.tolist() == [2, 3]
     assert premises(yes, table, training.schema) == [
         "outlook = overcast",
@@ -132,6 +133,21 @@ def test_the_bits_that_rules_save():
     assert subset.members.tolist() == [1]
 
 
+@pytest.mark.parametrize("half", [63, 64, 65, 900])
+def test_the_bits_that_name_many_exceptions(half):
+    line = Line("ab" * half)
+    subset = Subset(
+        Covers(run(line.cases.covered_by(line.rules(("a", 1, 10)))), None),
+        rule_bits=np.zeros(1),
+        theory_share=0.5,
+        right=line.cases.of_class(0),
+        total=2 * half,
+        total_right=half,
+    )
+    saved = log2(comb(2 * half, half)) - log2(comb(10, 5) * comb(2 * half - 10, half - 5))
+    assert subset.flip_each(np.array([0])) == pytest.approx([saved], abs=1e-10)
+
+
 @pytest.mark.parametrize("n_small", [3, 20])
 def test_rules_that_add_little_are_not_chosen(n_small):
     line = Line("a" * 25 + "b" * 25 + "a" * 25 + "b" * 24 + "a")
@@ -165,6 +181,15 @@ def test_a_rule_that_adds_errors_is_dropped_and_the_default_is_of_the_uncovered(
     rules = line.rules(("a", 0, 4), ("a", 4, 7), ("b", 6, 9))
     kept, default = run(drop_harmful(rules, line.cases))
     assert (line.stretches(kept), default) == ([("a", 0, 4), ("b", 6, 9)], 2)
+
+
+def test_a_new_default_changes_what_rules_in_other_blocks_are_worth():
+    line = Line("a" * 300 + "b" * 724 + "a" * 512 + "b" * 200 + "c" * 100 + "a" * 9)
+    # With the default a, the second rule loses 300 and goes. That makes the default b, so the last
+    # rule, which had gained 100, now loses 100.
+    rules = line.rules(("a", 1024, 1535), ("c", 0, 1023), ("c", 1536, 1835))
+    kept, default = run(drop_harmful(rules, line.cases))
+    assert (line.stretches(kept), default) == ([("a", 1024, 1535)], 1)
 
 
 def test_with_every_case_covered_the_default_is_the_most_common_class():
