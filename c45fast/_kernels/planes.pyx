@@ -79,6 +79,8 @@ cdef class Planes:
                     for i in range(start[rule], start[rule + 1]):
                         test = self.test(conditions[i], chunk)
                         live, among = narrow(test, among, rows, False, live).some, rows
+                        if not live:
+                            break
                     award(among, live, rule, free, &out[64 * CHUNK_WORDS * chunk])
 
     cdef const uint64_t* digits(self, Py_ssize_t column, Py_ssize_t block) noexcept nogil:
