@@ -16,7 +16,7 @@ from libc.string cimport memcpy
 from .memory cimport Arena, address, large, optional_weights, weights_at
 from .outcomes cimport Sorter, new_sorter, read_codes, read_list, sort_by_outcome, sort_integers
 from .store cimport (
-    ADDED_TO, AS_GROWN, BY_THRESHOLD, CHANGED, LEAF, TW, UNCHANGED, Node, Share, Store, Subtree,
+    ADDED_TO, AS_GROWN, BY_THRESHOLD, CHANGED, LEAF, UNCHANGED, Node, Share, Store, Subtree,
     find_child, largest_size,
 )
 from .table cimport Column, Table, has_list, prefetch_codes
@@ -160,22 +160,6 @@ cdef class Division:
         for i in range(parent.shape[0]):
             child[i].mix_start += 0 if is_weighed(&child[i]) else first
         self.shares = shares
-
-    def largest_branches(self):
-        """Each node's child with the most known weight; of equals, the last."""
-        largest = np.empty(len(self.nodes), np.int64)
-        cdef int64_t* out = <int64_t*>address(largest, sizeof(int64_t))
-        cdef const Node* node = <Node*>address(self.nodes, sizeof(Node))
-        cdef const double* weight = <double*>address(self.known_weight, sizeof(double))
-        cdef Py_ssize_t i, child, first = 0
-        cdef double most
-        for i in range(len(largest)):
-            most = 0
-            for child in range(first, first + node[i].below.n_children):
-                most = max(most, weight[child])
-                out[i] = child if weight[child] >= most - TW else out[i]
-            first += node[i].below.n_children
-        return largest
 
     def without_places(self):
         """The same division, less the array that only the lists need."""

@@ -58,7 +58,6 @@ class Branches:
     children: Nodes
     mixes: NDArray[Any]
     known_weight: NDArray[np.float64]
-    largest: Indexes
 
 
 def all_cases(band: Band) -> Cases:
@@ -110,11 +109,7 @@ def weigh_branches(band: Band, cases: Cases, test: Test, share: Share) -> Branch
     batch = _at_test(band, cases, test)
     division, mixes = batch.divide(share), batch.site.store.mixes
     return Branches(
-        division.nodes,
-        division.children,
-        mixes.items[: mixes.size],
-        division.known_weight,
-        division.largest_branches(),
+        division.nodes, division.children, mixes.items[: mixes.size], division.known_weight
     )
 
 

@@ -70,11 +70,6 @@ class RemoteDivision:
     parent: Indexes
     first_child: Indexes
     cases_of: Callable[[tuple[int, ...]], Future]
-    largest: Indexes
-
-    def largest_branches(self) -> Indexes:
-        """The child with the most known weight."""
-        return self.largest
 
     def below(self, chosen: Indexes) -> "RemoteBatch":
         """The batch of some children."""
@@ -148,14 +143,7 @@ class RemoteBatch:
 
         has_unknown, zeros = bool(node["n_unknown"][0]), np.zeros(len(children), np.int64)
         return RemoteDivision(
-            self,
-            children,
-            found.known_weight,
-            has_unknown,
-            zeros,
-            zeros[:1],
-            cases_of,
-            found.largest,
+            self, children, found.known_weight, has_unknown, zeros, zeros[:1], cases_of
         )
 
     def _test(self, first_attribute: int) -> Test:

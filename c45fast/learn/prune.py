@@ -13,6 +13,7 @@ from c45fast._kernels.send import estimate_branches
 from c45fast._kernels.store import (
     LEAF,
     UNCHANGED,
+    WEIGHT_TOLERANCE,
     graft,
     make_leaves,
     sum_children,
@@ -53,9 +54,9 @@ class Pruner:
         as_tree = nodes["estimate"]
         as_leaf = self.expected_errors(nodes["weight"], nodes["errors"])
         if self.recipe.raising and not is_leaf.all():  # to raise a leaf is to become one
-            largest = division.largest_branches()
+            largest = _largest_branch(division)
             ceiling = np.where(as_leaf <= as_tree + margin, as_leaf - margin, as_tree + margin)
-            ceiling[collapses] = -1
+            ceiling[collapses] = -1  # they become leaves, so need no trial
             as_branch = yield from self.try_branches(batch, division, largest, ceiling)
         else:
             as_branch = np.full(len(nodes), np.inf)
@@ -79,3 +80,13 @@ class Pruner:
         kernel = partial(estimate_branches, division, self.expected_errors, branches, ceilings, out)
         yield from batch.site.share_nodes(kernel, batch.nodes)
         return out
+
+
+def _largest_branch(division: Division) -> Indexes:
+    """Each node's child with the most known weight; of equals, the last."""
+    weight, parent = division.known_weight, division.parent
+    most, largest = np.zeros(len(division.first_child)), division.first_child.copy()
+    np.maximum.at(most, parent, weight)
+    tied = (weight >= most.take(parent) - WEIGHT_TOLERANCE).nonzero()[0]
+    np.maximum.at(largest, parent.take(tied), tied)
+    return largest
