@@ -20,7 +20,7 @@ from c45fast.data.limits import (
     MAX_ROWS,
     check_limit,
 )
-from c45fast.data.match import absent_columns, as_they_are, conform, match_names, match_values
+from c45fast.data.match import absent_columns, as_they_are, conform, match_names, matched
 from c45fast.data.options import find_column, shown
 from c45fast.data.schema import Attribute, Columns, Schema, Source
 from c45fast.errors import DataError, DataWarning, OptionError
@@ -175,18 +175,20 @@ def _encode_column(
         typed = as_dates_if_whole_days(typed)
         # An empty column has no type. As categories, it takes whatever new data holds.
         if declared or discrete or typed.kind == "category" or typed.is_empty():
-            return _categories(name, typed.as_categories().in_order())
+            return _categories(name, typed)
         return Attribute(name, typed.kind, (), typed.style, typed.utc, typed.unit), typed.numbers()
     except CellError as error:
         raise _placed(error, name, column, kept) from None
 
 
-def _categories(name: str, column: Column) -> tuple[Attribute, NDArray[Any]]:
-    where = f"Column {shown(name)}"
+def _categories(name: str, typed: Column) -> tuple[Attribute, NDArray[Any]]:
+    """Numbers and dates keep the way that they were written, since new data will have it too."""
+    where, column = f"Column {shown(name)}", typed.as_categories().in_order()
+    style = "" if typed.kind == "category" else typed.style
     check_limit(len(column.values), MAX_CATEGORIES, "categories", where)
     if column.values and isinstance(column.values[0], str):
         check_limit(max(map(len, column.values)), MAX_CELL_LENGTH, "characters in a cell", where)
-    return Attribute(name, "category", tuple(column.values)), column.data
+    return Attribute(name, "category", tuple(column.values), style, unit=typed.unit), column.data
 
 
 def _placed(
@@ -268,6 +270,5 @@ def encode_labels(schema: Schema, y: Any) -> NDArray[np.int32]:
 
 def match_labels(schema: Schema, column: Column, in_file: bool) -> NDArray[np.int32]:
     """`encode_labels`, for a column."""
-    column = as_dates_if_whole_days(column).as_categories()
-    codes = match_values(schema.class_attribute, column.values, in_file)
+    column, codes = matched(schema.class_attribute, column, in_file)
     return np.array([*codes, NO_CLASS], np.int32).take(column.data)

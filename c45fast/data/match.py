@@ -1,6 +1,8 @@
 """New data matched to what a model knows: columns by name, and cells by value."""
 
 from collections.abc import Container, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
@@ -9,8 +11,8 @@ from numpy.typing import NDArray
 
 from c45fast._kernels.objects import as_doubles, as_known_codes
 from c45fast.data import dates, numerals
-from c45fast.data.arrays import as_dates_if_whole_days, ordinary
-from c45fast.data.cells import Reading, same_text
+from c45fast.data.arrays import ordinary
+from c45fast.data.cells import FEW_NUMBERS, Reading, same_text
 from c45fast.data.column import DAY, CellError, Column
 from c45fast.data.options import listed, loosely, shown
 from c45fast.data.schema import Attribute
@@ -59,8 +61,8 @@ def absent_columns(where: str, absent: Sequence[str], names: Sequence[str]) -> D
 
 
 def _meaning(value: Any) -> Any:
-    """What a value has in common with its forms in other types: 1, 1.0 and "1"."""
-    text = str(value).strip()
+    """What a value has in common with its other forms: 1, 1.0 and "1"; a day and its midnight."""
+    text = str(value).strip().removesuffix(" 00:00:00")
     if isinstance(value, bool) or text.lower() in ("true", "false"):
         return text.lower()
     is_number = numerals.PLAIN.fullmatch(text) and len(text.lower().partition("e")[2]) < 6
@@ -77,12 +79,77 @@ def match_values(attribute: Attribute, values: Sequence[Any], in_file: bool) -> 
     keys: list[Any] = [lambda value: same_text(str(value)).strip()]
     if in_file:
         keys.append(lambda value: same_text(str(value)).strip().lower())
-    if not (isinstance(known[0], str) and isinstance(values[0], str)):
+    if attribute.form == "date" or not (isinstance(known[0], str) and isinstance(values[0], str)):
         keys.append(_meaning)
     for key in keys:
         alike = _unique(list(map(key, known)))
         codes = [alike.get(key(v), -1) if c < 0 else c for v, c in zip(values, codes, strict=True)]
     return codes
+
+
+def matched(attribute: Attribute, column: Column, in_file: bool) -> tuple[Column, list[int]]:
+    """A column as categories, and the attribute's code for each of them, or -1."""
+    if column.kind == "category":
+        column = read_categories(attribute, column)
+        return column, match_values(attribute, column.values, in_file)
+    typed, column = column, column.as_categories()
+    codes = match_values(attribute, column.values, in_file)
+    if -1 in codes and attribute.form == "category":  # training kept as text what is parsed here
+        like = Attribute("", typed.kind, style=typed.style, unit=typed.unit)
+        with suppress(CellError):
+            known = read_categories(like, Column("category", np.empty(0), attribute.values))
+            alike = _unique(list(map(_meaning, known.values)))
+            pairs = zip(column.values, codes, strict=True)
+            codes = [alike.get(_meaning(value), code) for value, code in pairs]
+    return column, codes
+
+
+def texts_to_read(attribute: Attribute, column: Column) -> list[str]:
+    """The cells that are written like the attribute's numbers or dates, and match none as text."""
+    if attribute.form == "category":
+        return []
+    texts = [v for v in column.values if isinstance(v, str) and v not in attribute.codes]
+    if attribute.form == "date":
+        return [text for text in texts if dates.is_date(text.strip())]
+    return [text for text in texts if numerals.unit_of(text.strip()) is not None]
+
+
+def read_categories(attribute: Attribute, column: Column, style: str | None = None) -> Column:
+    """Text as the numbers or dates that the attribute's values are. Other text stays as it is."""
+    if not (written := texts_to_read(attribute, column)):
+        return column
+    texts = list(map(str.strip, written))
+    style = _style(attribute, texts) if style is None else style
+    if attribute.form == "date":
+        values = [_moment(text, style) for text in texts]
+    else:
+        values = _numbers(texts, style, attribute.unit or _unrecorded_unit(attribute, texts))
+    read = dict(zip(written, values, strict=True))
+    return replace(column, values=[read.get(value, value) for value in column.values])
+
+
+def _moment(text: str, order: str) -> Any:
+    try:
+        moment = dates.parse_dates([text], order)
+    except CellError:
+        if order:  # the other cells may have day and month the wrong way round too
+            raise
+        return text
+    return Attribute("", moment.kind, utc=moment.utc).format(moment.data[0])
+
+
+def _numbers(texts: list[str], mark: str, unit: str) -> list[Any]:
+    try:
+        return list(numerals.parse_numbers(texts, mark, unit).tolist())
+    except CellError:
+        return texts if len(texts) == 1 else [_numbers([text], mark, unit)[0] for text in texts]
+
+
+def _unrecorded_unit(attribute: Attribute, texts: list[str]) -> str:
+    """The unit of all the cells, for a model that does not say how its categories were written."""
+    units = set() if attribute.style else set(map(numerals.unit_of, texts)) - {""}
+    unit = units.pop() if len(units) == 1 else None
+    return unit if unit and (unit == "%" or len(attribute.values) > FEW_NUMBERS) else ""
 
 
 def as_they_are(attribute: Attribute, cells: Any) -> NDArray[Any] | None:
@@ -103,8 +170,7 @@ def conform(
         return _ordered(attribute, column), 0
     if not attribute.values:
         return np.full(len(column.data), -1, np.int8), 0
-    column = as_dates_if_whole_days(column).as_categories()
-    codes = match_values(attribute, column.values, in_file)
+    column, codes = matched(attribute, column, in_file)
     unseen = int(column.counts()[np.less(codes, 0)].sum()) if -1 in codes else 0
     return column.recoded(codes, len(attribute.values)), unseen
 
@@ -131,8 +197,11 @@ def _ordered(attribute: Attribute, column: Column) -> NDArray[Any]:
 
 
 def _parsed(attribute: Attribute, column: Column) -> Column:
-    texts = [text.strip() for text in column.tally()]
-    if attribute.kind != "number":
-        return Reading("date", attribute.style or dates.choose_order(texts)).convert(column)
-    mark = numerals.choose_mark(texts, attribute.style or "point")
-    return Reading("number", mark, unit=attribute.unit).convert(column)
+    style = _style(attribute, [text.strip() for text in column.tally()])
+    return Reading(attribute.form, style, unit=attribute.unit).convert(column)
+
+
+def _style(attribute: Attribute, texts: list[str]) -> str:
+    if attribute.form == "date":
+        return attribute.style or dates.choose_order(texts)
+    return numerals.choose_mark(texts, attribute.style or "point")

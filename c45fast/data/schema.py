@@ -1,5 +1,6 @@
 """What a model knows about its columns, so that new data is read as the training data was."""
 
+import re
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any, Literal, Self, get_args
@@ -25,6 +26,7 @@ _STYLES = {
     "dmy": ", day first",
     "mdy": ", month first",
 }
+_FORMATTED = re.compile(r"\d{4}-\d\d-\d\d|(?:[-\d]{10} )?\d\d:\d\d:\d\d(?:\.\d{6})?(?:\+00:00)?")
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,16 @@ class Attribute:
     def codes(self) -> dict[Category, int]:
         """The index of each value."""
         return {value: code for code, value in enumerate(self.values)}
+
+    @cached_property
+    def form(self) -> str:
+        """What its values are, even as categories: "number", "date" (or time), or "category"."""
+        if not self.is_categorical:
+            return "number" if self.kind == "number" else "date"
+        if self.values and type(self.values[0]) in (int, float):
+            return "number"
+        are_dates = self.values and all(_FORMATTED.fullmatch(str(v)) for v in self.values)
+        return "date" if are_dates else "category"
 
     def describe(self) -> str:
         """How the column was read, in a few words."""

@@ -1,7 +1,6 @@
 """New data, read in batches by a model's schema."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,7 +18,7 @@ from c45fast.data.files.parts import Part, open_parts
 from c45fast.data.files.places import Finder, Places
 from c45fast.data.files.survey import Plan, likely_mark, missing_words
 from c45fast.data.labels import checked_weights
-from c45fast.data.match import conform
+from c45fast.data.match import conform, read_categories, texts_to_read
 from c45fast.data.options import ReadOptions
 from c45fast.data.schema import Attribute, Schema
 
@@ -153,7 +152,8 @@ class _Reader:
     def _likely_mark(self, part: Part, attribute: Attribute) -> str | None:
         """The decimal mark of the training file, if this one is of its kind and shows no other."""
         same_kind = part.layout.separator == self.trained.separator and not part.layout.mark
-        return attribute.style if same_kind and attribute.kind == "number" else None
+        mark = attribute.style or self.trained.decimal
+        return mark if same_kind and attribute.form == "number" else None
 
     def _typed(self, part: Part, attribute: Attribute, column: Column) -> Column:
         """A text file's cells, interpreted as the attribute's were."""
@@ -161,27 +161,27 @@ class _Reader:
             return column
         words = missing_words(part.layout, column.values)
         column = Plan(None, words, self._spared(attribute, words, column)).cleaned(column)
-        if not attribute.is_categorical:
-            return self._ordered(part, attribute, column)
-        if attribute.values and type(attribute.values[0]) in (int, float):
-            with suppress(CellError):  # such categories may be written as 1,5 or 1 000
-                return self._ordered(part, Attribute(attribute.name), column)
-        return column
+        if attribute.is_categorical:
+            texts = texts_to_read(attribute, column)
+            style = self._style(part, attribute, texts) if texts else None
+            return read_categories(attribute, column, style)
+        style = self._style(part, attribute, list(column.values))
+        return Reading(attribute.form, style, unit=attribute.unit).convert(column)
 
-    def _ordered(self, part: Part, attribute: Attribute, column: Column) -> Column:
-        texts, key = list(column.values), (part.name, attribute.name)
-        if attribute.kind == "number":
+    def _style(self, part: Part, attribute: Attribute, texts: list[str]) -> str:
+        """The decimal mark of some cells, or their order of day and month."""
+        key = (part.name, attribute.name)
+        if attribute.form == "number":
             likely = self._styles.get(key) or self._likely_mark(part, attribute)
             style = self.options.decimal or numerals.choose_mark(
                 texts, likely or likely_mark(part.layout, texts)
             )
         else:
-            known = self.options.date_order or attribute.style or self._styles.get(key)
-            style = known or dates.choose_order(texts)
-        if attribute.kind != "number" or len(numerals.marks_that_fit(texts)) == 1:
+            known = self.options.date_order or attribute.style or self.trained.date_order
+            style = known or self._styles.get(key) or dates.choose_order(texts)
+        if attribute.form != "number" or len(numerals.marks_that_fit(texts)) == 1:
             self._styles[key] = style
-        form = "number" if attribute.kind == "number" else "date"
-        return Reading(form, style, unit=attribute.unit).convert(column)
+        return style
 
     def _spared(
         self, attribute: Attribute, words: frozenset[str], column: Column
