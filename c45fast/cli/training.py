@@ -10,7 +10,7 @@ from c45fast.cli import flags
 from c45fast.cli import training_report as report
 from c45fast.cli.confusion import Confusion
 from c45fast.cli.console import note, progress, say, say_json
-from c45fast.cli.new_data import NewData, evaluate
+from c45fast.cli.new_data import NewData, evaluate, note_passed_over
 from c45fast.cli.output import STANDARD, check_model_output
 from c45fast.data.census import Census
 from c45fast.data.encode import TrainingSet
@@ -34,7 +34,9 @@ def read_training(model: Classifier[Any], path: str, options: ReadOptions) -> Tr
         show("reading", 0)
         table = read_file(path, options)
         pa.default_memory_pool().release_unused()  # or the fit's memory would add to the parser's
-        return model.encode(table.X, table.y, table.weights)
+        training = model.encode(table.X, table.y, table.weights)
+    note_passed_over(name_of(path), table.rows_passed_over)
+    return training
 
 
 def train(args: Namespace, all_rules: bool = False) -> None:

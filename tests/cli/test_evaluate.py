@@ -55,6 +55,10 @@ def test_nothing_to_score(tmp_path):
 @pytest.mark.parametrize(
     "line",
     [
+        "train SHEET",
+        "cv SHEET --folds 2",
+        "gains SHEET",
+        "rules SHEET",
         "predict MODEL SHEET",
         "evaluate MODEL SHEET",
         "train CLEAN --test SHEET",

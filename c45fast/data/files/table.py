@@ -29,6 +29,7 @@ class FileTable:
     X: Any  # a pyarrow.Table; its metadata tells `fit` how it was read
     y: Any  # a pyarrow.Array, null where a row has no class
     weights: NDArray[np.float64] | None  # also a column of X, where `fit` finds it
+    rows_passed_over: int  # empty ones, and totals
 
 
 def read_table(path: Any, target: str | int | None = None, **options: Any) -> tuple[Any, Any]:
@@ -85,6 +86,5 @@ def typed_table(reader: TypedParts) -> FileTable:
         file_format=layout.file_format,
     )
     notes = {"left_out": left_out, "source": asdict(Source(found, tuple(layout.names)))}
-    return FileTable(
-        to_table(columns, {NOTES: json.dumps(notes)}), to_arrow(reader.classes), weights
-    )
+    X, y = to_table(columns, {NOTES: json.dumps(notes)}), to_arrow(reader.classes)
+    return FileTable(X, y, weights, sum(part.rows for part in reader.parts) - len(y))
