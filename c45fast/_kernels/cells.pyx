@@ -57,7 +57,7 @@ cdef inline double short_number(
     cdef const uint8_t* point = NULL
     while at < end and at[0] == c" ":
         at += 1
-    while at < end and end[-1] == c" ":
+    while at < end and (end - 1)[0] == c" ":
         end -= 1
     if at == end:
         return NAN

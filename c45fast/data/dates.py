@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from datetime import date
 from functools import cache
 
@@ -50,6 +51,8 @@ _WHOLE = (
     rf"{_CENTURY}(?P<m>\d\d)(?P<d>\d\d)T{_TIME.replace(':(?P', '(?P')}{_ZONE}",
 )
 _START = re.compile(rf"q?\d|{'|'.join(_MONTHS)}|mon|tue|wed|thu|fri|sat|sun", re.I)
+# NumPy reads these, once any decimal comma is a point.
+_ISO = re.compile(r"[1-9]\d{3}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:[.,]\d{1,9})?)?)?", re.A)
 _EPOCH = date(1970, 1, 1).toordinal()
 
 Fields = dict[str, str]
@@ -71,6 +74,8 @@ def _fields(text: str) -> Fields | None:
 
 def is_date(text: str) -> bool:
     """Whether the text has the shape of a date, a time or both."""
+    if _ISO.fullmatch(text):
+        return True
     fields = _fields(text)
     return fields is not None and ("y" in fields or _time(fields) is not None)
 
@@ -131,6 +136,10 @@ def _time(fields: Fields) -> int | None:
 
 def parse_dates(texts: list[str], order: str) -> Column:
     """The value of each text, as a column of datetimes or of times."""
+    if all(map(_ISO.fullmatch, texts)):
+        with suppress(ValueError):  # the day or time that does not exist is named below
+            read = np.array([text.replace(",", ".") for text in texts], "M8[us]")
+            return Column("datetime", read.astype(np.float64), style=order)
     moments, sorts = [], dict[str, str]()
     for text in texts:
         fields = _fields(text)

@@ -106,8 +106,9 @@ def _checked(name: str, metadata: Any, value: Any) -> Any:
 
 
 def flag(name: str) -> str:
-    """An option as a message names it, for both kinds of user."""
-    return f"--{name.replace('_', '-')} ({name}= in Python)"
+    """An option as a message names it, for both kinds of user if Python has it too."""
+    in_python = "" if name == "carry" else f" ({name}= in Python)"
+    return f"--{name.replace('_', '-')}{in_python}"
 
 
 def shown(cell: object) -> str:

@@ -1,5 +1,6 @@
 """The cases that a learner gets: which rows, and with what weights."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -9,6 +10,8 @@ from numpy.typing import NDArray
 
 from c45fast.data.column import Column
 from c45fast.data.encode import TrainingSet
+from c45fast.data.match import match_values
+from c45fast.data.schema import Schema
 from c45fast.errors import DataError
 from c45fast.learn.weights import Weights, read_weights, weigh_classes
 from c45fast.options import Options
@@ -21,7 +24,7 @@ def weighed_cases(
     training: TrainingSet, options: Options
 ) -> tuple[TrainingSet, Weights, str | None]:
     """The rows to learn from, their weights, and how the given weights were taken."""
-    class_weight = options.class_weight
+    class_weight = _as_the_classes_are_spelt(options.class_weight, training.schema)
     if training.weights is None and class_weight is None:
         return training, None, None
     if isinstance(class_weight, Mapping):
@@ -39,10 +42,23 @@ def without_weightless_classes(training: TrainingSet, class_weight: Any) -> Trai
     """Drop the classes whose `class_weight` is 0, as if each of their rows had a weight of 0."""
     if not isinstance(class_weight, Mapping) or all(class_weight.values()):
         return training
+    class_weight = _as_the_classes_are_spelt(class_weight, training.schema)
     has_weight = {label: float(factor > 0) for label, factor in class_weight.items()}
     rows = np.flatnonzero(weigh_classes(None, training.labels, training.schema, has_weight))
     without_weight = training.rows_without_weight + len(training.labels) - len(rows)
     return replace(take_rows(training, rows), rows_without_weight=without_weight)
+
+
+def _as_the_classes_are_spelt(class_weight: Any, schema: Schema) -> Any:
+    """A name that is no class may be just one in another letter case, if no other name is."""
+    if not isinstance(class_weight, Mapping) or not class_weight:
+        return class_weight
+    codes = match_values(schema.class_attribute, list(class_weight), in_file=True)
+    names, uses = schema.class_names, Counter(codes)
+    return {
+        names[code] if code >= 0 and uses[code] == 1 else label: factor
+        for (label, factor), code in zip(class_weight.items(), codes, strict=True)
+    }
 
 
 def take_rows(training: TrainingSet, rows: NDArray[np.intp]) -> TrainingSet:

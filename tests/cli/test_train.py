@@ -31,6 +31,21 @@ def test_flags_become_options(tmp_path):
     )
 
 
+def test_a_class_may_be_named_in_another_letter_case(tmp_path):
+    data = write(tmp_path / "d.csv", "x,y", "1,True", "1,False", "1,False")
+    found = report(data, "--class-weight", "true=3")
+    assert found["training"]["confusion"] == {"False": {"True": 2}, "True": {"True": 1}}
+    assert report(data, "--class-weight", "FALSE=0")["data"]["rows_without_weight"] == 2
+    twins = write(tmp_path / "e.csv", "x,y", "1,ab", "2,AB")
+    assert "not a class" in refusal("train", twins, "--letter-case=keep", "--class-weight=Ab=2")
+
+
+def test_text_is_no_weight():
+    message = refusal("train", WEATHER, "--weight", "outlook")
+    assert "cannot be a weight" in message
+    assert "--categorical" not in message
+
+
 def test_a_class_may_hold_signs_and_commas(tmp_path):
     data = write(tmp_path / "d.csv", "x,y", "1,<=50K", '2,">50,000"', "3,other")
     found = report(data, "--class-weight", "<=50K=0, >50,000=3")

@@ -286,3 +286,12 @@ def test_total_may_be_a_category():
 
 def test_an_accountants_dash_is_zero():
     assert column_of(['" $1,200.00 "', " $-   ", "$ -", "$(5.00)"]) == [1200, 0, 0, -5]
+
+
+def test_iso_moments_with_a_decimal_comma():
+    cells = ["2024-02-29 23:59:59,123456789", "1969-12-31T00:00", "2024-03-01"]
+    moments = [str(moment) for moment in column_of(cells, ";")]
+    assert moments == ["2024-02-29 23:59:59.123456", "1969-12-31 00:00:00", "2024-03-01 00:00:00"]
+    for unreal in ("2023-02-29 00:00:00,5", "2024-02-29 24:00:00,0", "2024-02-29 00:00:60,0"):
+        with pytest.raises(DataError, match=r"line 5.*not a real date"):
+            column_of([*cells, unreal], ";")

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from c45fast.data import cells, dates, numerals
 from c45fast.data.arrays import as_dates_if_whole_days
-from c45fast.data.column import CellError, Column
+from c45fast.data.column import CellError, Column, UnorderedCellError
 from c45fast.data.files.layout import NO_HEADER, Layout
 from c45fast.data.files.parts import Part
 from c45fast.data.files.roles import Roles
@@ -117,13 +117,21 @@ class TypedParts:
     def weights(self, name: str) -> NDArray[np.float64]:
         """The weight column. A row with no class needs no weight."""
         with self._placing(name):
-            plan = self._plan(name)
-            if self.layout.is_text and plan.reading and plan.reading.form != "number":
-                plan = replace(plan, reading=cells.Reading("number", self.layout.mark or ""))
-            weights = checked_weights(self._converted(name, plan), self.classes.gaps())
+            try:
+                weights = checked_weights(self._as_weights(name), self.classes.gaps())
+            except UnorderedCellError as error:  # its ways out are those of an attribute
+                remedy = f"Correct it, or choose another column with {flag('weight')}."
+                problem = f"cannot be a weight: weights are numbers, all in one unit. {remedy}"
+                raise CellError(problem, error.cell, error.row) from None
             if not weights.any():
                 raise CellError("every weight is zero.")
             return weights
+
+    def _as_weights(self, name: str) -> Column:
+        plan = self._plan(name)
+        if self.layout.is_text and plan.reading and plan.reading.form != "number":
+            plan = replace(plan, reading=cells.Reading("number", self.layout.mark or ""))
+        return self._converted(name, plan)
 
     def _classes(self) -> Column:
         name = self.roles.target
