@@ -3,7 +3,6 @@
 import bz2
 import codecs
 import glob
-import gzip
 import io
 import lzma
 import os
@@ -14,6 +13,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import pyarrow as pa
+from zlib_ng import gzip_ng, zlib_ng  # it inflates twice as fast as zlib
 
 from c45fast._kernels.text import count_marks
 from c45fast.data.options import flag, listed
@@ -86,7 +86,7 @@ def opened(path: Any) -> Iterator[Any]:
     except IsADirectoryError:
         pattern = os.path.join(name, "*.csv")
         raise DataError(f"{name} is a folder. Name a file, or several: '{pattern}'.") from None
-    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+    except (OSError, EOFError, zlib.error, zlib_ng.error, lzma.LZMAError) as error:  # type: ignore[misc]
         cause = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
         raise DataError(f"{name} cannot be read: {cause}.") from None
 
@@ -98,7 +98,7 @@ def _buffered(content: bytes) -> Any:
 def _decompressed(stream: Any, name: str, stack: ExitStack) -> Any:
     magic = stream.peek(10)[:10]
     if magic.startswith(b"\x1f\x8b"):
-        return _inflated(stream, stack)
+        return gzip_ng.open(stream)  # type: ignore[no-untyped-call]
     if magic.startswith(b"BZh") and magic[4:] == b"1AY&SY":
         return bz2.open(stream)
     if magic.startswith(b"\xfd7zXZ\0"):
@@ -108,16 +108,6 @@ def _decompressed(stream: Any, name: str, stack: ExitStack) -> Any:
     if magic.startswith(b"PK\3\4") and name.lower().endswith(".zip"):
         return stack.enter_context(_only_member(stream, name))
     return stream
-
-
-def _inflated(stream: Any, stack: ExitStack) -> Any:
-    """Arrow inflates faster than `gzip`, but refuses the zeros that a file may be padded with."""
-    if is_plain_file(stream):
-        file = stack.enter_context(pa.OSFile(os.fsencode(stream.name)))
-        if file.read_at(1, file.size() - 1) != b"\0":
-            file.seek(0)
-            return io.BufferedReader(pa.CompressedInputStream(file, "gzip"))
-    return gzip.open(stream)
 
 
 @contextmanager

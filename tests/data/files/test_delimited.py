@@ -90,6 +90,8 @@ FAULTS = {
     "no header, rare class": ("1.5,2,u\n3,4,v\n", "--no-header"),
     "one column": ("a\nb\n", "--separator"),
     "json": ('[{"a": 1}]', "JSON"),
+    "damaged inside": (SAVED["gzip"][:10] + b"\xff" * 40, "damaged"),
+    "a wrong checksum": (SAVED["gzip"][:-8] + b"\1\2\3\4" + SAVED["gzip"][-4:], "damaged"),
     "cut short": (SAVED["gzip"][:-9], "cut short"),
     "long cell": ("a,c\n" + "x" * 1_000_001 + ",u\n", "line 2.*limit is 1,000,000"),
     "long row": ("a,c\n" + "x" * 2**24 + ",u\n", "line 2.*limit"),
