@@ -29,8 +29,8 @@ _DATE_FIELDS = {"yy": "%y", "MMM": "%b", "MMMM": "%B", "EEEE": "%A", "%": "%%"} 
 
 
 def split_lines(text: str) -> list[str]:
-    """Lines, however they end."""
-    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    """Lines, however they end, and without the Ctrl-Z that DOS puts after the last."""
+    return text.rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
 
 def csv_cell(text: str) -> str:

@@ -79,7 +79,10 @@ def open_parts(
             else:
                 # A part may be read, and its file with it, after this generator has ended.
                 pieces = _closing(stack.pop_all(), blocks(stream, name, options.encoding, size))
-                start = _start(pieces, file_format, options, size)
+                # Any row of ARFF may have a weight. A thread that Ctrl-C left waiting for standard
+                # input would abort Python as it exits.
+                at_once = file_format == "arff" or path == "-"
+                start = _start(pieces, options, at_once) if size is None else next(pieces, b"")
                 layout = _text_layout(file_format, viewed(start), name, options, find)
                 yield from _text_parts(start, pieces, layout, name, size)
 
@@ -89,13 +92,11 @@ def _closing(stack: ExitStack, pieces: Iterator[Any]) -> Iterator[Any]:
         yield from pieces
 
 
-def _start(pieces: Iterator[Any], file_format: str, options: ReadOptions, size: int | None) -> Any:
-    """Enough of a file to show its layout. Any row of an ARFF file may have a weight."""
+def _start(pieces: Iterator[Any], options: ReadOptions, at_once: bool) -> Any:
+    """Enough of a file to show its layout, or all of it `at_once`."""
     first = next(pieces, b"")
     lines = count_lines(viewed(first)[:_START_BYTES]) - (options.skip_lines or 0)
-    if size is None and (file_format == "arff" or lines <= SAMPLE_ROWS):
-        return in_arrow(first, *pieces)
-    return first
+    return in_arrow(first, *pieces) if at_once or lines <= SAMPLE_ROWS else first
 
 
 def _format_of(name: str, start: bytes) -> str:

@@ -2,7 +2,9 @@
 
 import gc
 import gzip
+import io
 import random
+import threading
 
 import pyarrow as pa
 import pytest
@@ -100,3 +102,22 @@ def test_a_file_that_failed_is_not_taken_to_have_ended():
     for attempt in (rows.buffers, rows.settle, rows.buffers):
         with pytest.raises(DataError, match="damaged"):
             attempt()
+
+
+def test_only_the_caller_waits_for_standard_input(monkeypatch):
+    readers = set()
+
+    class Watched(io.BufferedReader):
+        def read(self, size):
+            readers.add(threading.current_thread())
+            return super().read(size)
+
+    text = Watched(io.BytesIO(b"n,c\n" + b"1,u\n" * 3000))
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(text))
+    assert cells_of("-")["n"] == [1] * 3000
+    assert readers == {threading.current_thread()}
+
+
+@pytest.mark.parametrize("row", ["1,u", "1,'u'"])
+def test_arff_may_end_with_ctrl_z(row):
+    assert read(f"{ARFF}\n{row}\n\x1a") == {"n": [1], "y": ["u"]}
