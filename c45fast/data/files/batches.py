@@ -114,10 +114,14 @@ class _Reader:
         self, batch: Batch, part: Part, places: Places, raw: dict[int, Column]
     ) -> dict[int, NDArray[Any]]:
         """The columns that a sheet might sum, by position."""
+        numbers, texts = {}, set(places.others)
         each = zip(places.attributes, self.schema.attributes, batch.columns, strict=True)
-        numbers = {i: data for i, attribute, data in each if attribute.kind == "number"}
-        others = {i: raw[i].take(batch.is_case) for i in places.others}
-        return numbers | {i: totals.figures(others[i], part.layout) for i in others}
+        for i, attribute, data in each:
+            if attribute.kind == "number":
+                numbers[i] = data
+            elif attribute.values and numerals.unit_of(str(attribute.values[0])) is not None:
+                texts.add(i)
+        return numbers | {i: totals.figures(raw[i].take(batch.is_case), part.layout) for i in texts}
 
     def _encoded(
         self, part: Part, places: Places, raw: dict[int, Column], is_case: NDArray[np.bool_]

@@ -84,7 +84,8 @@ def parquet_parts(stream: Any, name: str, in_batches: bool) -> Iterator[ParquetP
             source = in_arrow(stream.read())
         else:  # the pages of a mapped file would add up over its batches
             source = pa.OSFile(os.fsencode(name)) if in_batches else mapped(stream)
-        file = parquet.ParquetFile(source)
+        # By default Arrow reads a row group whole, and keeps it until the file is closed.
+        file = parquet.ParquetFile(source, pre_buffer=False, buffer_size=2**16)
         schema, size = file.schema_arrow, max(_BATCH_CELLS // max(file.metadata.num_columns, 1), 1)
         layout = Layout("parquet", schema.names, ignored=_pandas_index(schema))
         if in_batches and file.metadata.num_rows > size:

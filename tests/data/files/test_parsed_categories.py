@@ -131,6 +131,13 @@ def test_day_and_month_are_never_guessed():
     assert read_new("day\n01/03/2024\n", told) == {"day": ["2024-01-03"]}
 
 
+@pytest.mark.parametrize("categorical", [None, "n"])
+def test_the_sum_of_categories_is_a_total(categorical):
+    content = "day;n;c\n01.03.2024;$1,5;u\n20.03.2024;$2;v\nTotal;$3,5;\n"
+    batch = new_batch(content, id3_schema(content, categorical=categorical))
+    assert batch.is_case.tolist() == [True, True, False]
+
+
 def test_frames_of_text_and_of_midnights():
     moments = np.datetime64("2024-03-01T00") + 12 * np.arange(30)
     model = ID3Classifier().fit({"share": [f"{n}%" for n in range(30)]}, np.arange(30) % 3)
