@@ -20,6 +20,7 @@ SAMPLE_ROWS = 100
 NO_HEADER = "If the first line is data, say so with --no-header (header=False in Python)"
 
 _BOM = b"\xef\xbb\xbf"
+_ONES = str.maketrans("23456789", "1" * 8)
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _RULE = re.compile(r"[\s|+:,;]*+(?:[-=_]{2,}+[\s|+:,;]*+)++")  # as SQL shells and Markdown draw it
 _SAMPLE_BYTES = 2**16
@@ -192,11 +193,17 @@ def _is_rule(text: str, top: Record, row: Record, words: frozenset[str]) -> bool
     return not has_gap and bool(_RULE.fullmatch(text, row.start, row.end))
 
 
+def _shapes(cells: list[str]) -> set[str]:
+    """The few forms that cells have, without the digits that cannot affect a number's mark."""
+    text = re.sub(r"[0-9]{4,}", "1111", "\0".join(cells).translate(_ONES))
+    return set(text.split("\0")) if cells else set()
+
+
 def _shown_mark(rows: list[list[str]], words: frozenset[str]) -> str | None:
     """The decimal mark, if the columns that can be read only one way agree on it."""
     marks = set()
     for column in islice(zip(*rows, strict=False), 200):
-        cells = {cell for cell in column if not cell.isdigit() and cell.lower() not in words}
+        cells = _shapes([c for c in column if not c.isdigit() and c.lower() not in words])
         fitting = numerals.marks_that_fit(cells) if all(map(numerals.is_number, cells)) else []
         if len(fitting) == 1:
             marks.add(fitting[0])
