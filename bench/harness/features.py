@@ -75,7 +75,7 @@ def _learning(line: str, beside: str = "cli-train") -> Job:
 
 
 def _using(line: str, beside: str = "cli-train") -> Job:
-    return Job(lambda run, model, csv, out, matrix: run(line, model, csv, out, matrix), beside)
+    return Job(lambda run, model, csv, text, matrix: run(line, model, csv, text, matrix), beside)
 
 
 def _showing(form: str) -> Job:

@@ -25,7 +25,7 @@ class Supplies:
 
     def __init__(self, folder: Path, scratch: Path) -> None:
         self.folder, self.scratch = folder, scratch
-        self.out = scratch / "out"
+        self.out, self.text = scratch / "out", scratch / "out.csv"
         self.frame = tables.load(folder, "train")
         self.X, self.y = self.frame.drop(columns="label"), self.frame["label"]
         self.categories = [name for name, column in self.X.items() if tables.is_category(column)]
