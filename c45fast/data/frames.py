@@ -175,7 +175,12 @@ def _from_pandas(X: Any) -> Frame:
     names = None if labels == list(range(len(labels))) else list(map(str, labels))
     # The public way builds a Series for each column, which takes longer than a small fit.
     array = getattr(X, "_get_column_array", lambda i: X.iloc[:, i].array)
-    return Frame(len(X), len(labels), lambda i: _from_pandas_array(array(i)), names, held=array)
+    # Columns of one NumPy type mostly share a block, and are taken from it together.
+    held: dict[int, NDArray[Any]] = {}
+    for block in getattr(getattr(X, "_mgr", None), "blocks", ()):
+        if type(block.values) is np.ndarray:
+            held.update(zip(block.mgr_locs.as_array.tolist(), block.values, strict=True))
+    return Frame(len(X), len(labels), lambda i: _from_pandas_array(array(i)), names, held=held.get)
 
 
 def _from_pandas_array(array: Any) -> Column:

@@ -31,7 +31,7 @@ Flags = NDArray[np.bool_]
 # only as many as keep the threads busy, unless they would outgrow the cache.
 PIECES_PER_THREAD = 3
 SMALLEST_PIECE_CELLS = 600_000
-LARGEST_PIECE_CELLS = 2_000_000
+LARGEST_PIECE_CELLS = 3_000_000
 SMALLEST_PIECE_CASES = 100_000
 LARGEST_PIECE_CASES = 500_000
 THREADS_FOR_FRACTIONS = 3  # their sums depend on the pieces, so these must not depend on `n_jobs`
