@@ -35,6 +35,10 @@ class FileRows(Rows):
     options: ReadOptions
     positions: dict[str, int]
 
+    def stored(self, wanted: Collection[int]) -> dict[int, Any]:
+        """None of the columns: they were converted before they were sent."""
+        return {}
+
     def read(self, wanted: Collection[int], as_text: Collection[int]) -> dict[int, Column]:
         """Some columns, by position."""
         columns = {i: self.columns[i] for i in wanted}

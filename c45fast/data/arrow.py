@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from c45fast.data.arrays import from_numpy, from_objects, plain_categories
 from c45fast.data.buffers import bits, chunks_of, end_to_end, fixed, nulls
-from c45fast.data.column import Column, code_type, coded
+from c45fast.data.column import Column, code_type, coded, fits_double
 from c45fast.data.texts import Texts, from_texts
 from c45fast.data.threads import for_each_column
 
@@ -26,12 +26,32 @@ def from_arrow(array: Any, field: Any = None) -> Column:
     return column
 
 
+def is_ready(array: Any) -> bool:
+    """Whether `from_arrow` gives an array's final column, with nothing to decide or refuse."""
+    kind, types = array.type, pa.types
+    if types.is_integer(kind):
+        return all(fits_double(fixed(chunk, _letter(kind))) for chunk in chunks_of(array))
+    if types.is_dictionary(kind):
+        return kind.value_type in (pa.string(), pa.large_string())
+    return bool(types.is_floating(kind) or types.is_date(kind) or types.is_timestamp(kind))
+
+
+def as_one(arrays: list[Any]) -> Any:
+    """Arrays of one type, end to end, without a copy."""
+    return pa.chunked_array([c for array in arrays for c in chunks_of(array)], arrays[0].type)
+
+
+def _letter(kind: Any) -> str:
+    return "f" if pa.types.is_floating(kind) else "i" if pa.types.is_signed_integer(kind) else "u"
+
+
 def _convert(array: Any) -> Column:
     kind, types = array.type, pa.types
     if types.is_floating(kind) or types.is_integer(kind):
-        letter = "f" if types.is_floating(kind) else "i" if types.is_signed_integer(kind) else "u"
-        data, gaps = fixed(array, letter), nulls(array)
-        are_nan = gaps is not None and letter == "f" and np.array_equal(gaps, np.isnan(data))
+        data, gaps = fixed(array, _letter(kind)), nulls(array)
+        are_nan = (
+            gaps is not None and types.is_floating(kind) and np.array_equal(gaps, np.isnan(data))
+        )
         return from_numpy(data, None if are_nan else gaps)
     if types.is_dictionary(kind):
         column = _from_dictionary(array)
@@ -64,19 +84,15 @@ def _from_dictionary(array: Any) -> Column:
     if len(chunks) > 1:
         if any(chunk.dictionary.null_count for chunk in chunks):
             return coded(array.to_pylist())
-        # Chunks that were encoded together already share their dictionary.
-        if len({chunk.dictionary.buffers()[1].address for chunk in chunks}) > 1 or (
-            len({(chunk.dictionary.offset, len(chunk.dictionary)) for chunk in chunks}) > 1
-        ):
+        if not all(chunk.dictionary.equals(chunks[0].dictionary) for chunk in chunks):
             wide = pa.dictionary(pa.int32(), array.type.value_type)
             chunks = chunks_of(
                 (array if array.type == wide else array.cast(wide)).unify_dictionaries()
             )
     values = chunks[0].dictionary.to_pylist()
     indexes = pa.chunked_array([chunk.indices for chunk in chunks])
-    letter = "i" if pa.types.is_signed_integer(indexes.type) else "u"
     gaps = nulls(indexes)
-    codes = fixed(indexes, letter, cast=code_type(len(values)))
+    codes = fixed(indexes, _letter(indexes.type), cast=code_type(len(values)))
     if gaps is not None:
         codes = codes.copy()
         codes[gaps] = -1
@@ -131,16 +147,11 @@ def to_arrow(column: Column) -> Any:
     return _array(kind, data.astype(f"i{kind.bit_width // 8}"), gaps)
 
 
-def to_table(columns: dict[str, Column], metadata: dict[bytes, str]) -> Any:
-    """Columns as an Arrow table that remembers how their text was read."""
-    rows = max((len(column.data) for column in columns.values()), default=0)
-    arrays = for_each_column(to_arrow, columns.values(), rows)
-    fields = [
-        pa.field(
-            name,
-            array.type,
-            metadata={_STYLE: c.style, _UNIT: c.unit} if c.style or c.unit else None,
-        )
-        for (name, c), array in zip(columns.items(), arrays, strict=True)
-    ]
-    return pa.Table.from_arrays(arrays, schema=pa.schema(fields, metadata))
+def to_table(columns: dict[str, Any], metadata: dict[bytes, str]) -> Any:
+    """Columns, or Arrow arrays, as an Arrow table that remembers how their text was read."""
+    own = {name: column for name, column in columns.items() if isinstance(column, Column)}
+    rows = max((len(column.data) for column in own.values()), default=0)
+    arrays = columns | dict(zip(own, for_each_column(to_arrow, own.values(), rows), strict=True))
+    notes = {name: {_STYLE: c.style, _UNIT: c.unit} for name, c in own.items() if c.style or c.unit}
+    fields = [pa.field(name, a.type, metadata=notes.get(name)) for name, a in arrays.items()]
+    return pa.Table.from_arrays(list(arrays.values()), schema=pa.schema(fields, metadata))

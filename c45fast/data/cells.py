@@ -175,6 +175,11 @@ def na_is_a_code(values: Collection[str], options: ReadOptions) -> bool:
     return options.missing_words is None and are_codes and bool(set(others) - {"NO", "OK"})
 
 
+def is_unnamed(name: str) -> bool:
+    """Whether a name is one that a program gave to a column that had none."""
+    return bool(_UNNAMED.fullmatch(name)) or name.startswith("Unnamed: ")
+
+
 def numbers_the_rows(name: str, column: Column) -> bool:
     """Whether a first column is the index that pandas and R write: no name, no value twice."""
     if not _UNNAMED.fullmatch(name) or column.kind != "number" or column.gaps().any():

@@ -1,6 +1,6 @@
 """Sharing the columns of a long table, or the rows of a long file, among threads."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from typing import Any, TypeVar
 
@@ -13,9 +13,11 @@ Key = TypeVar("Key")
 Result = TypeVar("Result")
 
 
-def for_each_column(work: Callable[[Key], Result], keys: Iterable[Key], rows: int) -> list[Result]:
+def for_each_column(
+    work: Callable[[Key], Result], keys: Collection[Key], rows: int
+) -> list[Result]:
     """Some work on each column, on threads if they are long. The first column's fault is raised."""
-    if rows < _ROWS_FOR_THREADS:
+    if rows < _ROWS_FOR_THREADS or len(keys) < 2:
         return list(map(work, keys))
 
     def attempt(key: Key) -> Any:

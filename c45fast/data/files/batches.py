@@ -53,7 +53,8 @@ def read_batches(
     training file's missing-value words hold unless the options give others.
     """
     reader = _Reader(schema, options or ReadOptions(), labels, carry)
-    for part in open_parts(paths, reader.options, size, reader.finder.find_layout):
+    finder = reader.finder
+    for part in open_parts(paths, reader.options, size, finder.find_layout, finder.needed):
         yield reader.batch(part)
 
 
@@ -70,10 +71,10 @@ class _Reader:
         self._sums: dict[str, totals.Sums] = {}  # by file
 
     def batch(self, part: Part) -> Batch:
-        places = self.finder.places(part)
+        places = self.finder.places(part.layout, part.name)
         pairs = zip(places.attributes, self.schema.attributes, strict=True)
         as_text = {i for i, attribute in pairs if self._as_text(part, attribute)}
-        raw = part.read(sorted({*places.attributes, *places.others}), as_text | places.others)
+        raw = part.read(places.read, as_text | places.others)
         if isinstance(part, TextPart) and part.layout.is_sheet and len(places.names) > 1:
             return self._sheet_batch(part, places, raw)
         return self._encoded(part, places, raw, np.ones(part.rows, bool))

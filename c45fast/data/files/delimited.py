@@ -52,6 +52,10 @@ class TextPart:
         above = rows[: syntax.row_offset(rows, self.layout.separator, row)]
         return f"{self.name}, line {self._line + count_lines(above)}"
 
+    def stored(self, wanted: Collection[int]) -> dict[int, Any]:
+        """None of the columns: text is always interpreted."""
+        return {}
+
     def read(self, wanted: Collection[int], as_text: Collection[int]) -> dict[int, Column]:
         """Some columns, by position. One of text has its cells as they are written."""
         sample = list(zip(*(row.cells for row in self._sample), strict=True))

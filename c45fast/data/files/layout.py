@@ -71,6 +71,10 @@ class Layout:
         return "point" if self.dot_is_decimal else None
 
 
+# Takes a layout and its file's name; gives the positions of the columns that will be read.
+Chooser = Callable[[Layout, str], list[int]]
+
+
 @dataclass(frozen=True)
 class Record:
     """One row of text."""

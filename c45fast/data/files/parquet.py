@@ -1,48 +1,59 @@
-"""Parquet files, whose columns have their types already."""
+"""Parquet files, whose columns have their types already. Only those that are asked for are read."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
 from pyarrow import parquet
 
-from c45fast.data.arrow import from_arrow, to_strings
+from c45fast.data.arrow import from_arrow, is_ready, to_strings
 from c45fast.data.buffers import validate
 from c45fast.data.column import CellError, Column
-from c45fast.data.files.layout import Layout
-from c45fast.data.files.streams import in_arrow, is_plain_file, mapped
+from c45fast.data.files.layout import Chooser, Layout
+from c45fast.data.files.streams import in_arrow, is_plain_file
 from c45fast.data.threads import for_each_column
 from c45fast.errors import DataError
 
 _BATCH_CELLS = 2**22
 _TEXT = (pa.string(), pa.large_string())
+# By default Arrow reads a row group whole, and keeps it until the file is closed.
+_SPARING = {"pre_buffer": False, "buffer_size": 2**16}
+
+Fetch = Callable[[list[str]], Any]  # takes names, and gives a table with those columns
 
 
 class ParquetPart:
     """A Parquet file, or a batch of its rows."""
 
     def __init__(
-        self, rows: Any, layout: Layout, name: str, first_row: int, plain_text: Collection[str]
+        self, fetch: Fetch, layout: Layout, name: str, first_row: int, plain_text: Collection[str]
     ) -> None:
         self.layout, self.name, self.rows = layout, name, 0
-        self._rows, self._first_row = rows, first_row
+        self._fetch, self._first_row = fetch, first_row
         self._plain_text = plain_text  # read as dictionaries, though they declare no categories
+        self._arrays: dict[int, Any] = {}
 
     def place(self, row: int | None) -> str:
         """The file and a row's number in it."""
         return self.name if row is None else f"{self.name}, row {self._first_row + row}"
 
+    def stored(self, wanted: Collection[int]) -> dict[int, Any]:
+        """Those of some columns that `fit` can take just as they are."""
+        self._load(wanted)
+        typed = (i for i in wanted if self.layout.names[i] not in self._plain_text)
+        return {i: self._arrays[i] for i in typed if is_ready(self._arrays[i])}
+
     def read(self, wanted: Collection[int], as_text: Collection[int]) -> dict[int, Column]:
         """Some columns, by position."""
-        self.rows = self._rows.num_rows
+        self._load(wanted)
         return dict(zip(wanted, for_each_column(self._column, wanted, self.rows), strict=True))
 
     def _column(self, i: int) -> Column:
-        array = self._checked(i)
         try:
-            column = from_arrow(array)
+            column = from_arrow(self._arrays[i])
         except CellError as error:
             raise error.placed(self.place(error.row), self.layout.names[i]) from None
         column.declared &= self.layout.names[i] not in self._plain_text
@@ -50,21 +61,29 @@ class ParquetPart:
 
     def cells(self, wanted: Collection[int]) -> list[Any]:
         """Some columns as text."""
-        columns = (self._checked(i).to_pylist() for i in wanted)
+        self._load(wanted)
+        columns = (self._arrays[i].to_pylist() for i in wanted)
         return [to_strings(["" if v is None else str(v) for v in values]) for values in columns]
 
-    def _checked(self, i: int) -> Any:
-        array = self._rows.column(i)
+    def _load(self, wanted: Collection[int]) -> None:
+        names = {i: self.layout.names[i] for i in wanted if i not in self._arrays}
+        if not names:
+            return
         with _as_parquet(self.name):
-            validate(array)
-        return array
+            table = self._fetch(list(dict.fromkeys(names.values())))
+            self.rows, schema = table.num_rows, table.schema
+            for i, name in names.items():
+                found = schema.get_all_field_indices(name)
+                earlier = self.layout.names[:i].count(name) if len(found) > 1 else 0
+                self._arrays[i] = table.column(found[earlier])
+                validate(self._arrays[i])
 
 
 @contextmanager
 def _as_parquet(name: str) -> Iterator[None]:
     try:
         yield
-    except (pa.ArrowException, UnicodeDecodeError) as error:
+    except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
         raise DataError(f"{name} cannot be read as Parquet: {error}") from None
 
 
@@ -77,26 +96,37 @@ def _pandas_index(schema: Any) -> list[str]:
     return [name for name in schema.names if name in index or name.startswith("__index_level_")]
 
 
-def parquet_parts(stream: Any, name: str, in_batches: bool) -> Iterator[ParquetPart]:
+def parquet_parts(
+    stream: Any, name: str, in_batches: bool, choose: Chooser | None
+) -> Iterator[ParquetPart]:
     """A file as one part, or as several small ones."""
-    with _as_parquet(name):
-        if not is_plain_file(stream):
-            source = in_arrow(stream.read())
-        else:  # the pages of a mapped file would add up over its batches
-            source = pa.OSFile(os.fsencode(name)) if in_batches else mapped(stream)
-        # By default Arrow reads a row group whole, and keeps it until the file is closed.
-        file = parquet.ParquetFile(source, pre_buffer=False, buffer_size=2**16)
-        schema, size = file.schema_arrow, max(_BATCH_CELLS // max(file.metadata.num_columns, 1), 1)
+    if is_plain_file(stream):  # it is opened for each read, as a table may have thousands of files
+        source = partial(pa.OSFile, os.fsencode(name))
+    else:
+        source = partial(pa.BufferReader, in_arrow(stream.read()))
+    with _as_parquet(name), source() as opened:
+        file = parquet.ParquetFile(opened, **_SPARING)
+        schema, metadata = file.schema_arrow, file.metadata
         layout = Layout("parquet", schema.names, ignored=_pandas_index(schema))
-        if in_batches and file.metadata.num_rows > size:
+        chosen = [layout.names[i] for i in choose(layout, name)] if choose else layout.names
+        size = max(_BATCH_CELLS // max(len(chosen), 1), 1)
+        if in_batches and metadata.num_rows > size:
             done = 0
-            for rows in file.iter_batches(size):
-                yield ParquetPart(rows, layout, name, done + 1, ())
+            for rows in file.iter_batches(size, columns=list(dict.fromkeys(chosen))):
+                yield ParquetPart(partial(_at_hand, rows), layout, name, done + 1, ())
                 done += rows.num_rows
         else:
-            # Text is mostly stored as codes, and need not be spelt out only to be coded again.
             text = {field.name for field in schema if field.type in _TEXT}
-            coded = parquet.ParquetFile(
-                source, metadata=file.metadata, read_dictionary=list(text), pre_buffer=False
-            )
-            yield ParquetPart(coded.read(), layout, name, 1, text)
+            yield ParquetPart(partial(_whole, source, metadata, text), layout, name, 1, text)
+
+
+def _at_hand(rows: Any, names: list[str]) -> Any:
+    return rows
+
+
+def _whole(source: Callable[[], Any], metadata: Any, text: set[str], names: list[str]) -> Any:
+    """Text is mostly stored as codes, and need not be spelt out only to be coded again."""
+    with source() as opened:
+        coded = [name for name in names if name in text]
+        file = parquet.ParquetFile(opened, metadata=metadata, read_dictionary=coded, **_SPARING)
+        return file.read(names)

@@ -12,7 +12,7 @@ from c45fast._kernels.text import last_line_start
 from c45fast.data.column import Column
 from c45fast.data.files import arff, c45
 from c45fast.data.files.delimited import TextPart
-from c45fast.data.files.layout import SAMPLE_ROWS, Layout, find_layout, too_long
+from c45fast.data.files.layout import SAMPLE_ROWS, Chooser, Layout, find_layout, too_long
 from c45fast.data.files.runs import RowTooLongError, whole_rows
 from c45fast.data.files.streams import (
     Bytes,
@@ -47,6 +47,9 @@ class Part(Protocol):
     def place(self, row: int | None) -> str:
         """The file and the line of a row, for a message."""
 
+    def stored(self, wanted: Collection[int]) -> dict[int, Any]:
+        """Those of some columns that `fit` can take just as they are stored, as Arrow arrays."""
+
     def read(self, wanted: Collection[int], as_text: Collection[int]) -> dict[int, Column]:
         """Some columns by position; in a text file, those in `as_text` are not converted."""
 
@@ -55,7 +58,11 @@ class Part(Protocol):
 
 
 def open_parts(
-    paths: Any, options: ReadOptions, size: int | None = None, find: LayoutFinder = find_layout
+    paths: Any,
+    options: ReadOptions,
+    size: int | None = None,
+    find: LayoutFinder = find_layout,
+    choose: Chooser | None = None,
 ) -> Iterator[Part]:
     """Each file as one part or, given a `size` in bytes, as many."""
     for given in expand(paths):
@@ -68,7 +75,7 @@ def open_parts(
             if file_format == "parquet":
                 from c45fast.data.files.parquet import parquet_parts
 
-                yield from parquet_parts(stream, name, size is not None)
+                yield from parquet_parts(stream, name, size is not None, choose)
             elif file_format == "excel":
                 from c45fast.data.files.excel import sheet_as_csv
 

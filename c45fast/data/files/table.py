@@ -61,9 +61,14 @@ def typed_table(reader: TypedParts) -> FileTable:
     """The columns of some parts, end to end."""
     roles, layout, options = reader.roles, reader.layout, reader.options
     left_out = {name: IGNORED for name in roles.ignored if not name.startswith("Unnamed: ")}
-    columns = {}
-    typed = for_each_column(reader.typed, roles.attributes, len(reader.classes.data))
-    for name, column in zip(roles.attributes, typed, strict=True):
+    columns: dict[str, Any] = {}
+    untyped = [name for name in roles.attributes if name not in reader.stored]
+    typed = iter(for_each_column(reader.typed, untyped, len(reader.classes.data)))
+    for name in roles.attributes:
+        if name in reader.stored:
+            columns[name] = reader.stored[name]
+            continue
+        column = next(typed)
         is_first = name == layout.names[0] and name not in roles.declared
         if is_first and cells.numbers_the_rows(name, column):
             left_out[name] = cells.ROW_NUMBERS

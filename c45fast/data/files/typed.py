@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from c45fast.data import cells, dates, numerals
 from c45fast.data.arrays import as_dates_if_whole_days
+from c45fast.data.arrow import as_one
 from c45fast.data.column import CellError, Column, UnorderedCellError
 from c45fast.data.files.layout import NO_HEADER, Layout
 from c45fast.data.files.parts import Part
@@ -33,14 +35,27 @@ class TypedParts:
         self._has_first = span is None or span.start == 0
         first = self.layout, self.where, self.roles
         self._positions = [positions_in(part.layout, part.name, *first) for part in parts]
+        self.stored = self._stored()
         self._raw: dict[str, list[Column]] = {}
         self._load()
         self._kept: NDArray[np.intp] | None = None  # the rows that are not blank, unless all are
         self._labelled: list[NDArray[np.bool_]] | None = None  # by part, unless all rows are
         self.classes = self._classes()
 
+    def _stored(self) -> dict[str, Any]:
+        """The attributes that need no typing, as Arrow arrays."""
+        each = list(zip(self.parts, self._positions, strict=True))
+        ready = [(part.stored([at[n] for n in self.roles.needed]), at) for part, at in each]
+        found = {}
+        for name in self.roles.attributes:
+            arrays = [held[at[name]] for held, at in ready if at[name] in held]
+            is_alike = len(arrays) == len(each) and len({array.type for array in arrays}) == 1
+            if is_alike and name not in self.roles.declared and not cells.is_unnamed(name):
+                found[name] = as_one(arrays)
+        return found
+
     def _load(self) -> None:
-        wanted = self.roles.needed
+        wanted = [name for name in self.roles.needed if name not in self.stored]
         self._read(wanted, self.roles.read_as_text)
         rows = sum(part.rows for part in self.parts)
         if not rows:
@@ -230,7 +245,8 @@ def _as_classes(column: Column) -> Column:
     if column.kind == "category" and not column.declared:
         fault = "nearly every row has its own value, as in an identifier"
     elif column.kind == "category":
-        check_limit(len(column.tally()), MAX_CLASSES, "classes", "The class column")
+        if len(column.values) > MAX_CLASSES:  # some may be unused
+            check_limit(len(column.tally()), MAX_CLASSES, "classes", "The class column")
         return column
     elif column.kind != "number":
         fault = "it holds dates or times"

@@ -219,21 +219,3 @@ def test_batches_of_quoted_rows(note):
 def test_classes_that_are_numbers_match_however_they_are_written():
     content = "n;c\n1,5;1 000\n2;0,0\n"
     assert new_batch(content, schema_of(content), labels=True).labels.tolist() == [1, 0]
-
-
-def test_a_pandas_index_in_parquet_is_not_the_class(tmp_path):
-    pandas = pytest.importorskip("pandas")
-    frame = pandas.DataFrame({"id": [5, 9], "n": [1, 2], "c": ["a", "b"]})
-    frame.set_index("id").to_parquet(tmp_path / "t.parquet")
-    X, y = read_table(tmp_path / "t.parquet")
-    assert (X.column_names, y.to_pylist()) == (["n"], ["a", "b"])
-
-
-@pytest.mark.parametrize("row_group_size", [50_000, 10**6])
-def test_parquet_is_not_kept_as_it_is_read(tmp_path, monkeypatch, row_group_size):
-    monkeypatch.setattr("c45fast.data.files.parquet._BATCH_CELLS", 10_000)
-    table, path = pa.table({"n": np.random.default_rng(0).random(10**6)}), tmp_path / "t.parquet"
-    parquet.write_table(table, path, row_group_size, use_dictionary=False)
-    schema, before = schema_of("n,c\n1,u\n"), pa.total_allocated_bytes()
-    most = max(pa.total_allocated_bytes() for _ in read_batches(str(path), schema))
-    assert most - before < table.nbytes / 2

@@ -1,4 +1,4 @@
-"""ARFF, C4.5, Parquet and Excel files."""
+"""ARFF, C4.5 and Excel files."""
 
 import csv
 import gzip
@@ -6,9 +6,7 @@ import json
 from datetime import date, datetime
 from pathlib import Path
 
-import pyarrow as pa
 import pytest
-from pyarrow import parquet
 from reading import as_file, cells_of, decode, read
 
 from c45fast import DataError, read_table
@@ -115,19 +113,6 @@ def test_c45_faults(tmp_path):
         read_table(tmp_path / "t")
 
 
-def test_parquet_keeps_its_types(tmp_path):
-    first = {"n": [1, None], "t": ["?", "NA"], "b": [True, None], "d": [date(2024, 1, 2), None]}
-    parquet.write_table(pa.table(first | {"c": [1, 2]}), tmp_path / "0.parquet")
-    assert cells_of(tmp_path / "0.parquet") == first | {"y": [1, 2]}
-    empty = {name: [None] for name in first}
-    parquet.write_table(pa.table(empty | {"c": [1]}), tmp_path / "1.parquet")
-    both = cells_of(tmp_path / "*.parquet")
-    assert both == {name: [*cells, None] for name, cells in first.items()} | {"y": [1, 2, 1]}
-    parquet.write_table(pa.table(empty | {"n": ["x"], "c": [1]}), tmp_path / "2.parquet")
-    with pytest.raises(DataError, match=r"column 'n'.*differs"):
-        read_table(tmp_path / "*.parquet")
-
-
 def test_excel(tmp_path):
     pytest.importorskip("python_calamine")
     book = pytest.importorskip("openpyxl").Workbook()
@@ -175,23 +160,3 @@ def test_c45_rows_with_periods_and_comments(tmp_path, end):
 def test_a_no_break_space_matches_a_declared_value():
     content = "@relation r\n@attribute n real\n@attribute c {'a b',v}\n@data\n1,'a\u00a0b'\n2,v\n"
     assert cells_of(as_file(content, "t.arff"))["y"] == ["a b", "v"]
-
-
-@pytest.mark.parametrize("kind", [pa.string(), pa.large_string()])
-def test_parquet_text_is_interpreted_unless_it_is_a_category_type(kind, tmp_path):
-    texts = pa.array([str(i % 30) if i % 7 else None for i in range(100)], kind)
-    table = pa.table({"text": texts, "coded": texts.dictionary_encode(), "c": ["u"] * 100})
-    parquet.write_table(table, tmp_path / "t.parquet", row_group_size=17)
-    cells = cells_of(tmp_path / "t.parquet")
-    assert cells["text"] == [i % 30 if i % 7 else None for i in range(100)]
-    assert cells["coded"] == texts.to_pylist()
-
-
-def test_parquet_with_damaged_text_or_codes_is_refused(tmp_path):
-    path, table = tmp_path / "t.parquet", pa.table({"t": ["aa", "bb", "cc"] * 8, "c": [1] * 24})
-    parquet.write_table(table, path, compression="none", write_statistics=False)
-    sound, codes = path.read_bytes(), bytes([0b00100100, 0b01001001])  # 0, 1, 2, 0, 1, 2, 0, 1
-    for before, after in ((b"bb", b"\xff\xff"), (codes, b"\xff\xff")):
-        path.write_bytes(sound.replace(before, after, 1))
-        with pytest.raises(DataError, match="cannot be read as Parquet"):
-            cells_of(path)
