@@ -181,7 +181,9 @@ def code_type(count: int) -> type[np.signedinteger[Any]]:
 
 def fits_double(whole: NDArray[Any]) -> bool:
     """Whether whole numbers all lie within 2^53 of zero."""
-    return whole.itemsize < 8 or not whole.size or -EXACT <= whole.min() <= whole.max() <= EXACT
+    if whole.itemsize < 8 or 0 <= np.bitwise_or.reduce(whole, None) <= EXACT:  # in one pass
+        return True
+    return bool(-EXACT <= whole.min() <= whole.max() <= EXACT)
 
 
 def coded(cells: list[Any]) -> Column:

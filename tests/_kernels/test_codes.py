@@ -23,3 +23,16 @@ def test_a_code_outside_the_table_is_refused(code):
         count_codes(codes, 3)
     with pytest.raises(IndexError):
         recode(codes, np.zeros(3, np.int32), np.empty(2, np.int8))
+
+
+@pytest.mark.parametrize("size", [0, 1, 8, 9])
+@pytest.mark.parametrize("rows", [0, 5, 4096, 10_001])
+def test_a_few_small_codes_are_replaced(size, rows):
+    random = np.random.default_rng(rows)
+    codes, table = (
+        random.integers(-1, size, rows, np.int8),
+        random.integers(-1, 128, size, np.int32),
+    )
+    out = np.empty(rows, np.int8)
+    recode(codes, table, out)
+    assert out.tolist() == [table[code] if code >= 0 else -1 for code in codes]

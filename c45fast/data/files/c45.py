@@ -34,7 +34,8 @@ def data_file(path: str) -> str:
 
 
 def _text(written: str) -> str:
-    return re.sub(r"\\(.)", r"\1", " ".join(written.split()))
+    text = " ".join(written.split())
+    return re.sub(r"\\(.)", r"\1", text) if "\\" in text else text
 
 
 def _entries(text: str) -> list[tuple[int, str | None, list[str]]]:

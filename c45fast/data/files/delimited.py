@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
-from itertools import islice, product
+from itertools import chain, islice, product
 from typing import Any
 
 import numpy as np
@@ -207,6 +207,6 @@ class TextPart:
 
     def _quotes_every_cell(self) -> bool:
         """Whether even numbers are in quotes, which then mean nothing."""
-        cells = [cell for row in self._sample for cell in row.raw]
+        cells = chain.from_iterable(row.raw for row in self._sample)
         all_quoted = self.layout.file_format == "csv" and all(c[:1] == '"' for c in cells)
-        return all_quoted and any(numerals.is_number(cell[1:-1]) for cell in cells)
+        return all_quoted and any(any(map(numerals.is_number, row.cells)) for row in self._sample)

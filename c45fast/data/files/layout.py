@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import islice, pairwise
+from typing import NamedTuple
 
 from c45fast.data import numerals
 from c45fast.data.files.streams import Bytes, count_lines, decoded
@@ -75,18 +75,13 @@ class Layout:
 Chooser = Callable[[Layout, str], list[int]]
 
 
-@dataclass(frozen=True)
-class Record:
+class Record(NamedTuple):
     """One row of text."""
 
     start: int
     end: int
     raw: list[str]  # its cells, with any quotes
-
-    @cached_property
-    def cells(self) -> list[str]:
-        """Its cells, unquoted and trimmed."""
-        return [_unquoted(cell) if '"' in cell else cell for cell in map(str.strip, self.raw)]
+    cells: list[str]  # unquoted and trimmed
 
 
 def _unquoted(cell: str) -> str:
@@ -98,11 +93,15 @@ def records(text: str, separator: str) -> Iterator[Record]:
     between = r"[ \t]++" if separator == " " else re.escape(separator)
     inside = r" \t" if separator == " " else between
     cell = re.compile(rf" *+((?:{QUOTED})?[^{inside}\r\n]*+)(?:({between})|\r\n?|\n|\Z)")
-    bare_line = re.compile(r'([^"\r\n]*+)(?:\r\n?|\n|\Z)' if separator != " " else "(?!)")
+    # Most lines have no quotes, or only round whole cells that hold no separator.
+    simple = rf'(?:[^"\r\n]++|(?<![^{inside}\r\n])"[^"{inside}\r\n]*+"(?![^{inside}\r\n]))*+'
+    simple_line = re.compile(rf"({simple})(?:\r\n?|\n|\Z)" if separator != " " else "(?!)")
     end = 0
     while (start := end) < len(text):
-        if found := bare_line.match(text, start):
+        if found := simple_line.match(text, start):
             raw, end = found[1].split(separator), found.end()
+            bare = found[1].replace('"', "").split(separator) if '"' in found[1] else raw
+            cells = list(map(str.strip, bare))
         else:
             raw = []
             for found in cell.finditer(text, start):
@@ -110,8 +109,9 @@ def records(text: str, separator: str) -> Iterator[Record]:
                 if found[2] is None:
                     end = found.end()
                     break
+            cells = list(map(_unquoted, map(str.strip, raw)))
         if "".join(raw).strip(' \t"'):
-            yield Record(start, end, raw)
+            yield Record(start, end, raw, cells)
 
 
 def head(data: Bytes, start: int, name: str, first_line: int = 1, lines: int = 0) -> str:
@@ -207,7 +207,7 @@ def _shown_mark(rows: list[list[str]], words: frozenset[str]) -> str | None:
     """The decimal mark, if the columns that can be read only one way agree on it."""
     marks = set()
     for column in islice(zip(*rows, strict=False), 200):
-        cells = _shapes([c for c in column if not c.isdigit() and c.lower() not in words])
+        cells = _shapes([c for c in set(column) if not c.isdigit() and c.lower() not in words])
         fitting = numerals.marks_that_fit(cells) if all(map(numerals.is_number, cells)) else []
         if len(fitting) == 1:
             marks.add(fitting[0])

@@ -19,8 +19,6 @@ from c45fast.errors import DataError
 
 _BATCH_CELLS = 2**22
 _TEXT = (pa.string(), pa.large_string())
-# By default Arrow reads a row group whole, and keeps it until the file is closed.
-_SPARING = {"pre_buffer": False, "buffer_size": 2**16}
 
 Fetch = Callable[[list[str]], Any]  # takes names, and gives a table with those columns
 
@@ -105,7 +103,8 @@ def parquet_parts(
     else:
         source = partial(pa.BufferReader, in_arrow(stream.read()))
     with _as_parquet(name), source() as opened:
-        file = parquet.ParquetFile(opened, **_SPARING)
+        # By default Arrow reads a row group whole, and keeps it until the file is closed.
+        file = parquet.ParquetFile(opened, pre_buffer=False, buffer_size=2**16)
         schema, metadata = file.schema_arrow, file.metadata
         layout = Layout("parquet", schema.names, ignored=_pandas_index(schema))
         chosen = [layout.names[i] for i in choose(layout, name)] if choose else layout.names
@@ -128,5 +127,7 @@ def _whole(source: Callable[[], Any], metadata: Any, text: set[str], names: list
     """Text is mostly stored as codes, and need not be spelt out only to be coded again."""
     with source() as opened:
         coded = [name for name in names if name in text]
-        file = parquet.ParquetFile(opened, metadata=metadata, read_dictionary=coded, **_SPARING)
+        file = parquet.ParquetFile(
+            opened, metadata=metadata, read_dictionary=coded, pre_buffer=False, buffer_size=2**20
+        )
         return file.read(names)

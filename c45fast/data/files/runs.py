@@ -4,7 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
+from math import ceil
 from typing import Any, TypeVar
+
+import pyarrow as pa
 
 from c45fast._kernels.text import last_line_start
 from c45fast.data.files import syntax
@@ -13,9 +16,11 @@ from c45fast.data.files.streams import count_lines, decoded, in_arrow, viewed
 from c45fast.data.limits import MAX_ROW_BYTES
 from c45fast.data.threads import for_each_as_it_comes
 from c45fast.errors import DataError
+from c45fast.tasks import count_threads
 
 _BYTES_PER_COLUMN = 2**16
-_LEAST_BYTES, _MOST_BYTES = 2**21, 2**23
+_LEAST_BYTES, _MOST_BYTES = 2**22, 2**23
+_BYTES_PER_THREAD = 2**18  # fewer are parsed sooner than a thread is started
 
 Result = TypeVar("Result")
 
@@ -53,6 +58,16 @@ def whole_rows(
         yield in_arrow(*held)
 
 
+def _run_size(first: Any, columns: int) -> int:
+    """Rows that are all at hand, as one Arrow buffer, are shared evenly among the threads."""
+    size = min(max(_BYTES_PER_COLUMN * columns, _LEAST_BYTES), _MOST_BYTES)
+    threads = min(count_threads(None), len(first) // _BYTES_PER_THREAD)
+    if threads < 2 or not isinstance(first, pa.Buffer):
+        return size
+    runs = threads * ceil(len(first) / size / threads)
+    return int(len(first) / runs / 1.24)  # `whole_rows` takes a quarter more
+
+
 @dataclass
 class Run:
     """Some lines of a file, in Arrow buffers."""
@@ -67,10 +82,11 @@ class Runs:
     def __init__(self, pieces: Iterable[Any], layout: Layout, name: str, line: int) -> None:
         self.layout, self.name, self.line = layout, name, line
         self.is_settled = False
-        self._size = min(max(_BYTES_PER_COLUMN * len(layout.names), _LEAST_BYTES), _MOST_BYTES)
+        first = next(pieces := iter(pieces))
+        self._size = _run_size(first, len(layout.names))
         self._runs: list[Run] = []
         self._fault: Exception | None = None
-        self._coming = self._cut(pieces, last_line_start)
+        self._coming = self._cut(chain([first], pieces), last_line_start)
 
     def _cut(self, pieces: Iterable[Any], last_end: Callable[[memoryview], int]) -> Iterator[Run]:
         try:

@@ -139,9 +139,10 @@ def _as_declared(texts: Collection[str], values: frozenset[str]) -> dict[str, st
     def key(text: str) -> str:
         return cells.same_text(text).lower()
 
+    if not (strays := [text for text in texts if text not in values]):
+        return {}
     keys = Counter(map(key, values))
     alike = {key(value): value for value in values if keys[key(value)] == 1}
-    strays = [text for text in texts if text not in values]
     for text in strays:
         if key(text) not in alike:
             problem = f"is not among the declared values, {listed(sorted(values))}. Declare it."
