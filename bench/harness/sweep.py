@@ -88,14 +88,20 @@ def _cells(series: Series, sizes: Sequence[int]) -> list[str]:
     return [report.time_of(series[rows]) if rows in series else ABSENT for rows in sizes]
 
 
+def compared(
+    ours: dict[int, float], theirs: dict[int, float], sizes: Sequence[int], is_peer: bool
+) -> list[str]:
+    """A feature's time over another job's at each size, and its flags."""
+    ratios = {rows: ours[rows] / theirs[rows] for rows in sizes if rows in ours and rows in theirs}
+    slower = [report.count(rows) for rows, ratio in ratios.items() if is_peer and ratio > 1]
+    flags = ["steep"] * is_steep(ours) + [f"slower at {' and '.join(slower)}"] * bool(slower)
+    return [" / ".join(report.times(ratios.get(rows)) for rows in sizes), "; ".join(flags)]
+
+
 def _row(name: str, found: dict[str, Series], sizes: Sequence[int]) -> list[str]:
     beside = JOBS[name].beside
-    ours, theirs = _times(found[name]), _times(found[beside])
-    ratio, flags = ABSENT, ["steep"] * is_steep(ours)
-    if rows := max(ours.keys() & theirs.keys(), default=0):
-        ratio = report.times(ours[rows] / theirs[rows]) + f" at {rows:,}" * (rows < max(ours))
-        flags += ["slower"] * (beside in PEERS and ours[rows] > theirs[rows])
-    return [name, beside, *_cells(found[name], sizes), ratio, ", ".join(flags)]
+    verdict = compared(_times(found[name]), _times(found[beside]), sizes, beside in PEERS)
+    return [name, beside, *_cells(found[name], sizes), *verdict]
 
 
 def _sweep(
@@ -103,8 +109,8 @@ def _sweep(
 ) -> list[Sheet]:
     sizes = sorted({min(rows, len(frame)) for rows in sizes})
     rungs = sorted({*sizes, *(rows for rows in RUNGS if sizes[0] < rows < sizes[-1])})
-    wanted = {*features, *(JOBS[name].beside for name in features)}
-    found: dict[str, Series] = {name: {} for name in JOBS if name in wanted}
+    # A peer runs just before its feature, so that both meet the machine in one state.
+    found: dict[str, Series] = {job: {} for name in features for job in (JOBS[name].beside, name)}
     for rows in rungs:
         names = [
             name

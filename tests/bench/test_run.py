@@ -60,8 +60,18 @@ def test_a_sweep_sets_each_feature_beside_another_job(bench):
     assert {"read-csv", "fit-id3", "export-sql"} <= set(rows)
     assert "fit-id3-missing-mode" not in rows
     times = {(r["contender"], r["rows"]): r["summary"]["fit"] for r in saved["results"].values()}
-    ours, theirs = (times[name, 200]["median"] for name in ("c45fast read-csv", "pyarrow-csv"))
-    assert float(rows["read-csv"][4][:-1]) == pytest.approx(ours / theirs, rel=0.01)
+    ratios = [
+        times["c45fast read-csv", size]["median"] / times["pyarrow-csv", size]["median"]
+        for size in (100, 200)
+    ]
+    shown = [float(ratio[:-1]) for ratio in rows["read-csv"][4].split(" / ")]
+    assert shown == pytest.approx(ratios, rel=0.01)
+
+
+def test_a_sweep_flags_every_size_at_which_a_peer_is_quicker():
+    sizes, ours, theirs = [10, 100, 1000], {10: 3, 100: 4, 1000: 5}, {10: 1, 100: 8}
+    assert sweep.compared(ours, theirs, sizes, True) == ["3.00x / 0.500x / -", "slower at 10"]
+    assert sweep.compared(ours, theirs, sizes, False)[1] == ""
 
 
 def test_a_sweep_flags_steep_growth_and_gives_up_on_the_hopeless():
