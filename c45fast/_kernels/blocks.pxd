@@ -6,11 +6,11 @@ from libc.string cimport memcpy
 
 from .scanner cimport Scan, Scanner, add_entry
 from .store cimport TG
-from .vector cimport TAG, count_below, has_vectors, is_wide, weigh_blocks, xlogx
-from .view cimport View, amount_t, unknown_xlogx, walks_wide
+from .vector cimport MOST_WALKED, TAG, count_below, has_vectors, is_wide, weigh_blocks, xlogx
+from .view cimport View, amount_t, unknown_xlogx, walks_by_vectors
 
 cdef enum:
-    FEWEST_BLOCKS = 16  # a shorter list is sooner walked whole, if it is walked wide
+    FEWEST_BLOCKS = 16  # a shorter list is sooner walked whole, if that is by vectors
 
 
 cdef inline int32_t usual_block(int32_t n, int32_t k) noexcept nogil:
@@ -23,7 +23,7 @@ cdef inline int32_t block_size(const View* view, int32_t n) noexcept nogil:
         return n
     cdef int32_t size = usual_block(n, view.k)
     if view.weights == NULL:
-        return size if n >= (FEWEST_BLOCKS if walks_wide(view) else 6) * size else n
+        return size if n >= (FEWEST_BLOCKS if walks_by_vectors(view) else 6) * size else n
     # Slivers of cases move the gain little, however many they are.
     return min(n, max(size, <int32_t>(n / (1 + 3 * sqrt(view.weight))) + 3 & ~3))
 
@@ -44,8 +44,9 @@ cdef inline amount_t count_blocks(
     cdef amount_t* everything = edges + k * stride
     cdef amount_t* row
     cdef amount_t running
-    if amount_t is int32_t and k <= (24 if is_wide() else 12 if has_vectors() else 6):
+    if amount_t is int32_t and k <= (24 if is_wide() else MOST_WALKED if has_vectors() else 6):
         # Cases are numbered by class, so counting those below each class's end needs no lookup.
+        # A node that is walked by vectors has no labels to look up.
         count_below(
             scan.entries, scan.n, scan.block, view.entry_end, k - 1, stride, <int32_t*>edges + 1)
         row = edges + (k - 1) * stride
@@ -59,7 +60,7 @@ cdef inline amount_t count_blocks(
             edges[c * stride], total[c] = 0, edges[c * stride + stride - 1]
         return scan.n
 
-    if amount_t is double and k <= TAG + 1 and is_wide():
+    if amount_t is double and has_vectors() and k <= (TAG + 1 if is_wide() else 7):
         if scanner.tagged_serial != view.serial:
             tag_weights(scanner, view)
         weigh_blocks(scan.entries, scan.n, scan.block, scanner.tagged, k, stride, <double*>edges)

@@ -14,7 +14,7 @@ from .memory cimport Arena, address
 from .store cimport Node, largest_size
 from .table cimport Column, Table, has_list
 from .vector cimport (
-    has_vectors, is_wide, keep, note_sides, prefetch_list, renumber, renumber_by_sides,
+    has_vectors, keep, note_sides, prefetch_list, renumber, renumber_by_sides,
 )
 
 
@@ -63,7 +63,7 @@ def follow_cases(
                 branches[n].size = child[at + n].size - n_unknown
                 n += 1
             n_low = 0
-            if is_wide() and places_in_cache < node.size < 1 << 24 and goes_two_ways(node):
+            if has_vectors() and places_in_cache < node.size < 1 << 24 and goes_two_ways(node):
                 n_low = branches[0].start or branches[0].size
                 note_sides(place, node.size, n_low, sides)
             if n > most_passes:

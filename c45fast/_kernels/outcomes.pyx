@@ -7,7 +7,7 @@ from libc.string cimport memcpy
 from .memory cimport Arena
 from .store cimport BY_GROUP, BY_ONE_VALUE, BY_THRESHOLD, BY_VALUE, Store, Subtree
 from .table cimport Column, Table, code_at, gather
-from .vector cimport is_wide, pick, split
+from .vector cimport has_vectors, pick, split
 
 cdef enum:
     MOST_PASSES = 9
@@ -83,7 +83,7 @@ cdef void sort_by_outcome(
             n_outcomes = max(n_outcomes, <int32_t>codes[i])
 
     cut = cut if test.kind == BY_THRESHOLD else 1
-    if is_wide() and n_outcomes <= MOST_PASSES:
+    if has_vectors() and n_outcomes <= MOST_PASSES:
         sort_in_passes(
             sorter, cut, n_outcomes, column.has_gaps and not fill, rows, weights, n, place)
     elif n_outcomes == 2:

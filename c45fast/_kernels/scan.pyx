@@ -41,7 +41,7 @@ cdef Scanner new_scanner(
     scanner.left = arena.empty(n_classes, sizeof(double))
     scanner.total = arena.empty(n_classes, sizeof(double))
     scanner.term = <double*>arena.empty(n_classes, sizeof(double))
-    scanner.gain = <double*>arena.empty(longest, sizeof(double))
+    scanner.gain = <double*>arena.empty(longest + 16, sizeof(double))
     scanner.ratios = <double*>arena.empty(longest if by_ratio else 0, sizeof(double))
     scanner.left_weight = <double*>arena.empty(longest if weighted else 0, sizeof(double))
     scanner.tagged = <double*>arena.empty(most_cases if weighted else 0, sizeof(double))

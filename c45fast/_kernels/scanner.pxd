@@ -29,7 +29,7 @@ cdef struct Scanner:
     int32_t chords_n  # the list length and block size that the chords were drawn for
     int32_t chords_block
     double* sides  # g(p, n), by position in the block
-    # Of the block that was last walked wide.
+    # Of the block that was last walked by vectors.
     double* steps  # by case, in order of class: what passing it adds to the gain
     int32_t* first_step  # by class
     double first_terms

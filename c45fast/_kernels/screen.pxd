@@ -9,14 +9,14 @@ from libc.string cimport memcpy
 
 from .scanner cimport Scanner
 from .store cimport TW
-from .vector cimport MOST_SCREENED, MOST_SCREENED_CASES, is_wide, rough_gain
+from .vector cimport MOST_SCREENED, MOST_SCREENED_CASES, has_vectors, rough_gain
 from .view cimport Rules, Score, View, charge_for, least_side
 
 
 cdef inline bint is_worth_screening(const View* view, const Rules* rules) noexcept nogil:
     return (
         view.weights != NULL and 12 <= view.n <= MOST_SCREENED_CASES and view.k <= MOST_SCREENED
-        and is_wide() and rules.charge_cuts
+        and has_vectors() and rules.charge_cuts
         and least_side(view, rules, view.weight) == rules.min_cases)
 
 

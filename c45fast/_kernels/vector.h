@@ -43,6 +43,9 @@ static inline int c45_lowest_bit(uint64_t word) {
 
 #define COUNT(mask) __builtin_popcount(mask)
 
+/* A polynomial for log2 from 1 to 2, highest power first. It is wrong by under 0.00012. */
+static const float C45_ROUGH_LOG[] = {-0.0784407f, 0.6260322f, -2.0783352f, 4.0292114f, -2.4983531f};
+
 #include "vector_avx2.h"
 #include "vector_avx512.h"
 
@@ -53,9 +56,10 @@ static int c45_level = PORTABLE;
 __attribute__((constructor)) static void c45_detect(void) {
     const char *limit = getenv("C45FAST_VECTORS");
     __builtin_cpu_init();
-    if (!__builtin_cpu_supports("avx2") || (limit && !strcmp(limit, "portable"))) return;
+    if (limit && !strcmp(limit, "portable")) return;
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return;
     c45_level = HAS_AVX2;
-    list_chosen_lanes();
+    tabulate_sets();
     if (limit && !strcmp(limit, "avx2")) return;
     if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
         __builtin_cpu_supports("avx512vl"))
@@ -68,19 +72,14 @@ __attribute__((constructor)) static void c45_detect(void) {
 #define BEST(name, ...) \
     (c45_level == HAS_AVX2 ? name##_avx2(__VA_ARGS__) : WIDE_OR_PORTABLE(name, __VA_ARGS__))
 #define c45_has_vectors() (c45_level != PORTABLE)
+#define VECTORS_ONLY(otherwise, name, ...) \
+    (c45_is_wide() ? name##_avx512(__VA_ARGS__) : name##_avx2(__VA_ARGS__))
 #else
 #define c45_is_wide() 0
 #define c45_has_vectors() 0
 #define WIDE_OR_PORTABLE(name, ...) name##_portable(__VA_ARGS__)
 #define BEST(name, ...) name##_portable(__VA_ARGS__)
-/* These are never called, since other ways to the same result suit narrower processors. */
-#define c45_pick(...) 0
-#define c45_weigh_blocks(...) ((void)0)
-#define c45_rough_gain(...) 0.0f
-#define c45_note_sides(...) ((void)0)
-#define c45_renumber_by_sides(...) ((void)0)
-#define c45_tabulate_sides(...) ((void)0)
-#define c45_walk(...) 0.0
+#define VECTORS_ONLY(otherwise, ...) otherwise
 #endif
 
 #define c45_xlogx(...) BEST(xlogx, __VA_ARGS__)
@@ -91,5 +90,13 @@ __attribute__((constructor)) static void c45_detect(void) {
 #define c45_count_below(...) BEST(count_below, __VA_ARGS__)
 #define c45_renumber(...) BEST(renumber, __VA_ARGS__)
 #define c45_keep(...) BEST(keep, __VA_ARGS__)
+/* Without vectors these are never called, since other ways to the same result are quicker. */
+#define c45_pick(...) VECTORS_ONLY(0, pick, __VA_ARGS__)
+#define c45_weigh_blocks(...) VECTORS_ONLY((void)0, weigh_blocks, __VA_ARGS__)
+#define c45_rough_gain(...) VECTORS_ONLY(0.0f, rough_gain, __VA_ARGS__)
+#define c45_note_sides(...) VECTORS_ONLY((void)0, note_sides, __VA_ARGS__)
+#define c45_renumber_by_sides(...) VECTORS_ONLY((void)0, renumber_by_sides, __VA_ARGS__)
+#define c45_tabulate_sides(...) VECTORS_ONLY((void)0, tabulate_sides, __VA_ARGS__)
+#define c45_walk(...) VECTORS_ONLY(0.0, walk, __VA_ARGS__)
 
 #endif

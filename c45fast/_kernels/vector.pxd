@@ -40,7 +40,7 @@ cdef extern from "vector.h" nogil:
 
     const int32_t TAG "C45_TAG"
 
-    # Only if `is_wide`. edges[c * stride + j]: the weight of class c before block j, and with c = k
+    # With vectors only. edges[c * stride + j]: the weight of class c before block j, and with c = k
     # that of all. Each case's weight has its class in its TAG bits.
     void weigh_blocks "c45_weigh_blocks"(
         const uint32_t* entries, int32_t n, int32_t block, const double* tagged, int32_t k,
@@ -49,7 +49,7 @@ cdef extern from "vector.h" nogil:
     const int32_t MOST_SCREENED "C45_MOST_SCREENED"
     const int32_t MOST_SCREENED_CASES "C45_MOST_SCREENED_CASES"
 
-    # Only if `is_wide`. About the greatest gain, in bits, of the cuts with `least - slack` on each
+    # With vectors only. About the greatest gain, in bits, of the cuts with `least - slack` on each
     # side; -inf if there is none. `tried` is told how many have `least + slack`. Each case's weight
     # has its class in the bits of MOST_SCREENED - 1.
     float rough_gain "c45_rough_gain"(
@@ -66,7 +66,7 @@ cdef extern from "vector.h" nogil:
     void renumber "c45_renumber"(
         const uint32_t* entries, int32_t n, const int32_t* place, int32_t n_places, uint32_t* out)
 
-    # Only if `is_wide`. The places of under 2^24 cases that went two ways, in an eighth the room:
+    # With vectors only. The places of under 2^24 cases that went two ways, in an eighth the room:
     # each word has a bit for each of 8 cases that went low, under a count of the earlier ones.
     void note_sides "c45_note_sides"(
         const int32_t* place, int32_t n, int32_t n_low, uint32_t* sides)
@@ -84,22 +84,22 @@ cdef extern from "vector.h" nogil:
         const uint32_t* codes, int32_t n, uint32_t cut, const int32_t* rows, const double* weights,
         int32_t* rows_out, double* weights_out, int32_t* place, int32_t* ends)
 
-    # Only if `is_wide`. Like one side of `split`: the cases with a code from `low` to `high` are
+    # With vectors only. Like one side of `split`: the cases with a code from `low` to `high` are
     # written from `at` on, and 16 more may be overwritten. Gives where they end.
     int32_t pick "c45_pick"(
         const uint32_t* codes, int32_t n, uint32_t low, uint32_t high, const int32_t* rows,
         const double* weights, int32_t* rows_out, double* weights_out, int32_t* place, int32_t at)
 
-    # Only if `is_wide`. out[i] = f[left + i] + f[right - i], or as steps what that gains from i to
+    # With vectors only. out[i] = f[left + i] + f[right - i], or as steps what that gains from i to
     # i + 1. `out` needs room for 8 more, and `f` for 8 more at each end.
     void tabulate_sides "c45_tabulate_sides"(
         const double* f, int32_t left, int32_t right, int32_t n, bint as_steps, double* out)
 
     const int32_t MOST_WALKED "C45_MOST_WALKED"
 
-    # Only if `is_wide`. Passing a case adds its class's next step to `terms`; the gain at a cut is
-    # `terms` less its side. Both tables need room for 16 more. Gives the greatest gain.
-    double walk_wide "c45_walk"(
+    # With vectors only. Passing a case adds its class's next step to `terms`; the gain at a cut is
+    # `terms` less its side. Each table needs room for 16 more. Gives the greatest gain.
+    double walk_by_vectors "c45_walk"(
         const uint32_t* entries, int32_t n, const int32_t* class_ends, int32_t k,
         const double* steps, const int32_t* first_steps, const double* sides, double terms,
         double* gains)

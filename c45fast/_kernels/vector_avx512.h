@@ -67,7 +67,7 @@ AVX512 double weigh_rows_avx512(const int32_t *rows, const double *weights, int3
     return add_eight(sums);
 }
 
-AVX512 void c45_weigh_blocks(const uint32_t *list, int32_t n, int32_t block, const double *tagged,
+AVX512 void weigh_blocks_avx512(const uint32_t *list, int32_t n, int32_t block, const double *tagged,
                              int32_t k, int32_t stride, double *edges) {
     for (int32_t first = 0; first <= k; first += 8) {
         /* The lane after the last class looks at no bit of the tag, and so takes every case. */
@@ -99,13 +99,11 @@ AVX512 void c45_weigh_blocks(const uint32_t *list, int32_t n, int32_t block, con
     }
 }
 
-/* x * log2(x), wrong by under 0.00012 x. */
 AVX512 inline __m512 rough_xlogx(__m512 x) {
-    const float series[] = {0.6260322f, -2.0783352f, 4.0292114f, -2.4983531f};
     x = _mm512_max_ps(x, _mm512_set1_ps(1e-20f));
     __m512 mantissa = _mm512_getmant_ps(x, _MM_MANT_NORM_1_2, _MM_MANT_SIGN_zero);
-    __m512 log = _mm512_set1_ps(-0.0784407f);
-    for (int i = 0; i < 4; i++) log = _mm512_fmadd_ps(log, mantissa, _mm512_set1_ps(series[i]));
+    __m512 log = _mm512_set1_ps(C45_ROUGH_LOG[0]);
+    for (int i = 1; i < 5; i++) log = _mm512_fmadd_ps(log, mantissa, _mm512_set1_ps(C45_ROUGH_LOG[i]));
     return x * (log + _mm512_getexp_ps(x));
 }
 
@@ -148,7 +146,7 @@ AVX512 inline __attribute__((always_inline)) float rough_gain_of(
     return _mm512_reduce_max_ps(best + entropy + rough_xlogx(known));
 }
 
-AVX512 float c45_rough_gain(const uint32_t *list, int32_t n, const float *tagged, int32_t k,
+AVX512 float rough_gain_avx512(const uint32_t *list, int32_t n, const float *tagged, int32_t k,
                             float least, float slack, int32_t *tried) {
     return k == 2   ? rough_gain_of(list, n, tagged, 2, least, slack, tried)
            : k == 3 ? rough_gain_of(list, n, tagged, 3, least, slack, tried)
@@ -178,7 +176,7 @@ AVX512 void renumber_avx512(const uint32_t *list, int32_t n, const int32_t *plac
     }
 }
 
-AVX512 void c45_note_sides(const int32_t *place, int32_t n, int32_t n_low, uint32_t *sides) {
+AVX512 void note_sides_avx512(const int32_t *place, int32_t n, int32_t n_low, uint32_t *sides) {
     for (int32_t i = 0, before = 0; i < n; i += 8) {
         __m256i to = _mm256_maskz_loadu_epi32((__mmask8)LANES(n - i), place + i);
         uint32_t low = _mm256_cmplt_epi32_mask(to, _mm256_set1_epi32(n_low));
@@ -187,7 +185,7 @@ AVX512 void c45_note_sides(const int32_t *place, int32_t n, int32_t n_low, uint3
     }
 }
 
-AVX512 void c45_renumber_by_sides(const uint32_t *list, int32_t n, const uint32_t *sides,
+AVX512 void renumber_by_sides_avx512(const uint32_t *list, int32_t n, const uint32_t *sides,
                                   int32_t n_low, uint32_t *out) {
     const __m512i bits_in = _mm512_setr_epi32(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4);
     for (int32_t i = 0; i < n; i += 16) {
@@ -243,7 +241,7 @@ AVX512 int32_t keep_avx512(const uint32_t *list, int32_t n, uint32_t n_unknown, 
                      : keep_lanes(list, n, 0, start, size, out);
 }
 
-AVX512 int32_t c45_pick(const uint32_t *codes, int32_t n, uint32_t low, uint32_t high,
+AVX512 int32_t pick_avx512(const uint32_t *codes, int32_t n, uint32_t low, uint32_t high,
                         const int32_t *rows, const double *weights, int32_t *rows_out,
                         double *weights_out, int32_t *place, int32_t at) {
     const __m512i steps = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
@@ -309,7 +307,7 @@ AVX512 void count_lanes_avx512(const void *pack, const int32_t *rows, int32_t n,
     }
 }
 
-AVX512 void c45_tabulate_sides(const double *f, int32_t left, int32_t right, int32_t n,
+AVX512 void tabulate_sides_avx512(const double *f, int32_t left, int32_t right, int32_t n,
                                int as_steps, double *out) {
     const __m512i mirror = _mm512_set_epi64(0, 1, 2, 3, 4, 5, 6, 7);
 #define SIDES(i) \
@@ -319,7 +317,7 @@ AVX512 void c45_tabulate_sides(const double *f, int32_t left, int32_t right, int
     while ((i += 8) < n);
 }
 
-AVX512 double c45_walk(const uint32_t *list, int32_t n, const int32_t *class_ends, int32_t k,
+AVX512 double walk_avx512(const uint32_t *list, int32_t n, const int32_t *class_ends, int32_t k,
                        const double *steps, const int32_t *first_steps, const double *sides,
                        double terms, double *gains) {
     int32_t cursors[C45_MOST_WALKED];

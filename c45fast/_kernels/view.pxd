@@ -3,7 +3,7 @@
 from libc.stdint cimport int32_t, uint16_t
 
 from .store cimport TG
-from .vector cimport MOST_WALKED, is_wide, xlogx
+from .vector cimport MOST_WALKED, has_vectors, xlogx
 
 # Counts when every case weighs 1, and weights otherwise.
 ctypedef fused amount_t:
@@ -29,7 +29,7 @@ cdef struct View:
     int32_t n
     double weight
     const double* weights  # NULL if all are 1; the cases are then in order of class
-    const uint16_t* labels  # numbering only the `k` classes that are present; unset if walks_wide
+    const uint16_t* labels  # among the `k` classes that are present; unset if walks_by_vectors
     int32_t k
     const double* class_weight
     # The cases again, in order of class.
@@ -49,9 +49,9 @@ cdef struct Score:
     int32_t cut  # a position in the sorted list, two codes, or the code of the one value
 
 
-cdef inline bint walks_wide(const View* view) noexcept nogil:
+cdef inline bint walks_by_vectors(const View* view) noexcept nogil:
     """Whether the node's lists are walked by vector instructions, which look up no label."""
-    return is_wide() and view.weights == NULL and view.k <= MOST_WALKED
+    return has_vectors() and view.weights == NULL and view.k <= MOST_WALKED
 
 
 cdef inline double sum_xlogx(const View* view, amount_t* amounts, int32_t n) noexcept nogil:

@@ -6,8 +6,8 @@ from libc.string cimport memset
 from .memory cimport Arena
 from .store cimport Node, Share
 from .table cimport Table, has_list
-from .vector cimport is_wide, pick
-from .view cimport walks_wide
+from .vector cimport has_vectors, pick
+from .view cimport walks_by_vectors
 
 cdef enum:
     MOST_PASSES = 6
@@ -46,15 +46,16 @@ cdef class Viewer:
             for c in range(node.mix_size):
                 stop = self.class_end[c] = start + <int32_t>mix[c].weight
                 self.entry_end[c] = 2 * stop
-                for i in range(start, stop if self.has_lists and not walks_wide(&self.view) else 0):
-                    labels[i] = c
+                if self.has_lists and not walks_by_vectors(&self.view):
+                    for i in range(start, stop):
+                        labels[i] = c
                 start = stop
             return
         self.view.weights = weights
         if self.is_counted:
             self.view.rows_by_class = self.rows_by_class
             self.view.weights_by_class = self.weights_by_class
-        if node.mix_size <= MOST_PASSES and is_wide():
+        if has_vectors() and node.mix_size <= MOST_PASSES:
             self.pick_classes(mix, rows, weights)
             return
         for i in range(n):

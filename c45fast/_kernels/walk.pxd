@@ -4,8 +4,8 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, uint16_t, uint32_t
 
 from .scanner cimport STAGE, Scan, Scanner, add_entry
-from .vector cimport tabulate_sides, walk_wide, xlogx
-from .view cimport View, amount_t, walks_wide
+from .vector cimport tabulate_sides, walk_by_vectors, xlogx
+from .view cimport View, amount_t, walks_by_vectors
 
 
 cdef extern from *:
@@ -23,7 +23,7 @@ cdef inline double walk(
     """Write some gains of the block that `edges` and `start` are at, and give the greatest."""
     cdef amount_t* left = <amount_t*>scanner.left
     cdef int32_t c, p
-    if amount_t is int32_t and walks_wide(scan.view):
+    if amount_t is int32_t and walks_by_vectors(scan.view):
         return walk_steps(scanner, scan, <const int32_t*>edges, start, first, stop)
     for c in range(scan.view.k):
         left[c] = edges[c * (scan.n_blocks + 1)]
@@ -63,14 +63,14 @@ cdef inline double walk_steps(
     Scanner* scanner, const Scan* scan, const int32_t* edges, int32_t start, int32_t first,
     int32_t stop,
 ) noexcept nogil:
-    """`walk_counts`, sixteen entries at a time."""
+    """`walk_counts`, by vectors."""
     cdef const View* view = scan.view
     # All the short lists that hold every case of a node take the same steps, each in its own order.
     cdef int32_t serial = view.serial if scan.n_blocks == 1 and scan.n == view.n else 0
     if serial == 0 or serial != scanner.steps_serial:
         tabulate_steps(scanner, scan, edges, start, first, stop)
         scanner.steps_serial = serial
-    return walk_wide(
+    return walk_by_vectors(
         scan.entries + start, stop - start, view.entry_end, view.k, scanner.steps,
         scanner.first_step, scanner.sides, scanner.first_terms, scanner.gain)
 
