@@ -48,6 +48,56 @@ C45_INLINE void pass_portable(const c45_route_step *steps, const double *values,
 }
 
 #ifdef AVX512
+/* The loads have a loop of their own, so that many cache misses overlap. A rest is the second half
+ * of a step. */
+C45_INLINE void fetch_steps(const c45_route_step *steps, const double *values, int64_t stride,
+                            const uint64_t *places, int64_t n, double *excesses, uint64_t *rests) {
+    UNROLLED for (int64_t i = 0; i < n; i++) {
+        uint64_t place = places[i];
+        STAY_SCALAR(place);
+        const c45_route_step *step = steps + (place >> 32);
+        excesses[i] = values[step->column * stride + (uint32_t)place] - step->threshold;
+        memcpy(rests + i, &step->next, 8);
+    }
+}
+
+#define APPEND(parts, chosen, place, share)                                       \
+    STORE(parts.places + parts.n, REORDER(place, c45_fours[chosen].together));    \
+    STORE(parts.shares + parts.n, REORDER(share, c45_fours[chosen].together));    \
+    parts.n += COUNT(chosen)
+
+AVX2 void pass_avx2(const c45_route_step *steps, const double *values, int64_t stride,
+                    int64_t first, c45_parts *moving, c45_parts *ended, c45_parts *stuck) {
+    c45_parts on = *moving, end = *ended, care = *stuck;
+    const uint64_t *places = on.places + first;
+    const double *shares = on.shares + first;
+    int64_t n = on.n - first;
+    double excesses[C45_PASS];
+    uint64_t rests[C45_PASS];
+    fetch_steps(steps, values, stride, places, n, excesses, rests);
+    on.n = first;
+    for (int64_t i = 0; i < n; i += 4) {
+        __m256d excess = _mm256_loadu_pd(excesses + i), zero = _mm256_setzero_pd();
+        __m256i rest = LOAD(rests + i), place = LOAD(places + i), share = LOAD(shares + i);
+        __m256i last = _mm256_srli_epi64(rest, 48);
+        /* A whole number that is added to 2^52 is the low half of the sum. */
+        __m256d whole = _mm256_min_pd(_mm256_max_pd(excess, zero), _mm256_set1_pd(UINT16_MAX));
+        __m256i branch = _mm256_min_epu32((__m256i)(_mm256_ceil_pd(whole) + 0x1p52), last);
+        __m256i to = _mm256_blend_epi32(place, _mm256_slli_epi64(rest + branch, 32), 0xaa);
+        uint32_t live = n - i < 4 ? (1u << (n - i)) - 1 : 15;
+        uint32_t moves = live & _mm256_movemask_pd(_mm256_cmp_pd(excess, excess, _CMP_ORD_Q));
+        uint32_t ends = live & _mm256_movemask_pd((__m256d)(last == 0));
+        uint32_t sticks = live ^ moves ^ ends;
+        APPEND(on, moves, to, share);
+        APPEND(end, ends, to, share);
+        if (sticks) {
+            APPEND(care, sticks, place, share);
+        }
+    }
+    moving->n = on.n, ended->n = end.n, stuck->n = care.n;
+}
+
+#undef APPEND
 #define APPEND(parts, chosen, place, share)                                               \
     _mm512_storeu_si512(parts.places + parts.n, _mm512_maskz_compress_epi64(chosen, place)); \
     _mm512_storeu_pd(parts.shares + parts.n, _mm512_maskz_compress_pd(chosen, share));    \
@@ -59,16 +109,9 @@ AVX512 void pass_avx512(const c45_route_step *steps, const double *values, int64
     const uint64_t *places = on.places + first;
     const double *shares = on.shares + first;
     int64_t n = on.n - first;
-    /* The loads have a loop of their own, so that many cache misses overlap. */
     double excesses[C45_PASS];
     uint64_t rests[C45_PASS];
-    UNROLLED for (int64_t i = 0; i < n; i++) {
-        uint64_t place = places[i];
-        STAY_SCALAR(place);
-        const c45_route_step *step = steps + (place >> 32);
-        excesses[i] = values[step->column * stride + (uint32_t)place] - step->threshold;
-        memcpy(rests + i, &step->next, 8);
-    }
+    fetch_steps(steps, values, stride, places, n, excesses, rests);
     on.n = first;
     for (int64_t i = 0; i < n; i += 8) {
         __mmask8 live = (__mmask8)LANES(n - i);
@@ -91,6 +134,6 @@ AVX512 void pass_avx512(const c45_route_step *steps, const double *values, int64
 #undef APPEND
 #endif
 
-#define c45_pass(...) WIDE_OR_PORTABLE(pass, __VA_ARGS__)
+#define c45_pass(...) BEST(pass, __VA_ARGS__)
 
 #endif

@@ -67,17 +67,14 @@ __attribute__((constructor)) static void c45_detect(void) {
 }
 
 #define c45_is_wide() (c45_level == HAS_AVX512)
-#define WIDE_OR_PORTABLE(name, ...) \
-    (c45_is_wide() ? name##_avx512(__VA_ARGS__) : name##_portable(__VA_ARGS__))
-#define BEST(name, ...) \
-    (c45_level == HAS_AVX2 ? name##_avx2(__VA_ARGS__) : WIDE_OR_PORTABLE(name, __VA_ARGS__))
 #define c45_has_vectors() (c45_level != PORTABLE)
 #define VECTORS_ONLY(otherwise, name, ...) \
     (c45_is_wide() ? name##_avx512(__VA_ARGS__) : name##_avx2(__VA_ARGS__))
+#define BEST(name, ...) \
+    (c45_has_vectors() ? VECTORS_ONLY(, name, __VA_ARGS__) : name##_portable(__VA_ARGS__))
 #else
 #define c45_is_wide() 0
 #define c45_has_vectors() 0
-#define WIDE_OR_PORTABLE(name, ...) name##_portable(__VA_ARGS__)
 #define BEST(name, ...) name##_portable(__VA_ARGS__)
 #define VECTORS_ONLY(otherwise, ...) otherwise
 #endif
