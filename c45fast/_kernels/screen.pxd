@@ -27,9 +27,9 @@ cdef inline bint is_ruled_out(
     """Whether a list is sure to be no candidate, however the floats were rounded."""
     if scanner.screened_serial != view.serial:
         round_weights(scanner, view)
-    # A side is off by under 100 roundings of 2^-24 times the node's weight, and x log2(x) then by
+    # A side is off by under 200 roundings of 2^-24 times the node's weight, and x log2(x) then by
     # under 20 times that. The rough logarithm costs 0.00012 times the weight, four times over.
-    cdef double slack = 1e-5 * view.weight + TW
+    cdef double slack = 2e-5 * view.weight + TW
     cdef double margin = 5e-4 * (view.k + 2) * view.weight
     cdef int32_t tried = 0
     cdef double gain = rough_gain(

@@ -333,10 +333,10 @@ AVX2 void count_lanes_avx2(const void *pack, const int32_t *rows, int32_t n, int
     for (int32_t start = 0; start < n; start += C45_RUN) {
         int32_t size = n - start < C45_RUN ? n - start : C45_RUN, ahead = start + size;
         const int32_t *row = rows + start;
+#define CASE(i) _mm_loadu_si128(packed + row[i])
         for (int32_t i = 0; i + 1 < size; i += 2)
-            cases[i / 2] = _mm256_loadu2_m128i(packed + row[i + 1], packed + row[i]);
-        cases[size / 2] =
-            _mm256_set_m128i(_mm_set1_epi8(INT8_MAX), _mm_loadu_si128(packed + row[size - 1]));
+            cases[i / 2] = _mm256_set_m128i(CASE(i + 1), CASE(i));
+        cases[size / 2] = _mm256_set_m128i(_mm_set1_epi8(INT8_MAX), CASE(size - 1));
         /* Four codes at a time, so that their sums do not wait on one another. */
         for (int32_t first = 0; first < n_codes; first += 4) {
             __m256i above[4], sum[4] = {{0}};
