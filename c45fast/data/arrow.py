@@ -37,8 +37,14 @@ def is_ready(array: Any) -> bool:
 
 
 def as_one(arrays: list[Any]) -> Any:
-    """Arrays of one type, end to end, without a copy."""
-    return pa.chunked_array([c for array in arrays for c in chunks_of(array)], arrays[0].type)
+    """Arrays of one type, end to end. Only categories that differ among the chunks are copied."""
+    chunks = [chunk for array in arrays for chunk in chunks_of(array)]
+    whole = pa.chunked_array(chunks, kind := arrays[0].type)
+    if not pa.types.is_dictionary(kind):
+        return whole
+    if all(chunk.dictionary.equals(chunks[0].dictionary) for chunk in chunks[1:]):
+        return whole
+    return whole.cast(pa.dictionary(pa.int32(), kind.value_type)).unify_dictionaries()
 
 
 def _letter(kind: Any) -> str:
@@ -84,11 +90,7 @@ def _from_dictionary(array: Any) -> Column:
     if len(chunks) > 1:
         if any(chunk.dictionary.null_count for chunk in chunks):
             return coded(array.to_pylist())
-        if not all(chunk.dictionary.equals(chunks[0].dictionary) for chunk in chunks):
-            wide = pa.dictionary(pa.int32(), array.type.value_type)
-            chunks = chunks_of(
-                (array if array.type == wide else array.cast(wide)).unify_dictionaries()
-            )
+        chunks = chunks_of(as_one([array]))
     values = chunks[0].dictionary.to_pylist()
     indexes = pa.chunked_array([chunk.indices for chunk in chunks])
     gaps = nulls(indexes)

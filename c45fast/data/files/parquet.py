@@ -14,6 +14,7 @@ from c45fast.data.buffers import validate
 from c45fast.data.column import CellError, Column
 from c45fast.data.files.layout import Chooser, Layout
 from c45fast.data.files.streams import in_arrow, is_plain_file
+from c45fast.data.options import shown
 from c45fast.data.threads import for_each_column
 from c45fast.errors import DataError
 
@@ -60,8 +61,17 @@ class ParquetPart:
     def cells(self, wanted: Collection[int]) -> list[Any]:
         """Some columns as text."""
         self._load(wanted)
-        columns = (self._arrays[i].to_pylist() for i in wanted)
-        return [to_strings(["" if v is None else str(v) for v in values]) for values in columns]
+        return [self._written(i) for i in wanted]
+
+    def _written(self, i: int) -> Any:
+        try:
+            values = self._arrays[i].to_pylist()
+        except OverflowError:
+            raise DataError(
+                f"{self.name}, column {shown(self.layout.names[i])}: a date outside the years 1 to "
+                "9999 cannot be carried. Store the column as text, or carry another."
+            ) from None
+        return to_strings(["" if value is None else str(value) for value in values])
 
     def _load(self, wanted: Collection[int]) -> None:
         names = {i: self.layout.names[i] for i in wanted if i not in self._arrays}
@@ -82,7 +92,7 @@ def _as_parquet(name: str) -> Iterator[None]:
     try:
         yield
     except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
-        raise DataError(f"{name} cannot be read as Parquet: {error}") from None
+        raise DataError(f"{name} cannot be read as Parquet: {str(error).strip()}") from None
 
 
 def _pandas_index(schema: Any) -> list[str]:

@@ -230,3 +230,9 @@ def test_a_long_table_names_the_fault_of_its_first_column():
     rows = "".join(f"{i},{i},u\n" for i in range(60_000))
     with pytest.raises(DataError, match="line 60003, column 'a'"):
         read(f"a,b,c\n{rows}1,oops,v\noops,1,v\n")
+
+
+@pytest.mark.parametrize("number", ['"1"', '" 1"', '"1" '])
+def test_quotes_mean_nothing_where_even_padded_numbers_have_them(number):
+    rows = [f'{number},"{cell}","u"\n' for cell in ("a", "NA")]
+    assert read('"n","c","y"\n' + "".join(rows))["c"] == ["a", None]

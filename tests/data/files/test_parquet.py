@@ -173,3 +173,21 @@ def test_there_may_be_more_files_than_can_be_open(tmp_path):
         assert cells_of(tmp_path / "*.parquet")["n"] == list(range(300))
     finally:
         resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+
+
+def test_files_with_other_categories_can_be_combined(tmp_path):
+    names = [[f"{i}-{j}" for j in range(100)] for i in range(2)]
+    for i, own in enumerate(names):
+        coded = pa.DictionaryArray.from_arrays(pa.array(range(100), pa.int8()), own)
+        parquet.write_table(pa.table({"x": coded, "c": ["u"] * 100}), tmp_path / f"{i}.parquet")
+    X, _ = read_table(tmp_path / "*.parquet")
+    assert X.take([0, 199])["x"].to_pylist() == ["0-0", "1-99"]
+
+
+def test_an_infinite_timestamp_is_a_value_that_cannot_be_carried(tmp_path):
+    path, moments = tmp_path / "t.parquet", pa.array([1, 2**63 - 1] * 2, pa.timestamp("us"))
+    parquet.write_table(pa.table({"until": moments, "c": ["u", "v"] * 2}), path)
+    model = C45Classifier().fit(*read_table(path))
+    assert model.predict(path).tolist() == ["u", "v"] * 2
+    with pytest.raises(DataError, match="column 'until': a date outside the years 1 to 9999"):
+        list(read_batches(path, model.schema_, carry=["until"]))
