@@ -15,12 +15,15 @@
 #define EACH_WORD for (int w = 0; w < 8; w++)
 #endif
 
-/* A loop around EACH_WORD. Its count is hidden, or GCC would jam two rounds into slower code. */
-#define EACH(i, n) for (int64_t i = 0; i < (n); i = next_of(i))
-C45_INLINE int64_t next_of(int64_t i) {
-    STAY_SCALAR(i);
-    return i + 1;
+/* A word that the compiler knows nothing of. GCC copies and clears a block in small parts, which a
+ * wide load must then wait for; with this in the loop, it uses whole vectors. */
+C45_INLINE uint64_t hidden(uint64_t word) {
+    STAY_SCALAR(word);
+    return word;
 }
+
+/* A loop around EACH_WORD. Its count is hidden, or GCC would jam two rounds into slower code. */
+#define EACH(i, n) for (int64_t i = 0; i < (n); i = (int64_t)hidden((uint64_t)i) + 1)
 
 /* A loop over the marked blocks of a chunk. */
 #define EACH_BLOCK(block, marks) \
@@ -53,13 +56,30 @@ C45_INLINE void add_weights(uint64_t rows, uint64_t right, const double *weights
     sums[0] += all, sums[1] += some;
 }
 
-/* The same for a block. With no weights, two counts go to each of the `lanes` instead. */
+/* Two counts go to each of the `lanes`: of a block's rows, and above it of those that are right. */
+typedef void c45_counter(const uint64_t *rows, const uint64_t *right, uint64_t *lanes);
+
+static inline void count_words(const uint64_t *rows, const uint64_t *right, uint64_t *lanes) {
+    EACH_WORD lanes[w] += c45_count_bits(rows[w]) | c45_count_bits(rows[w] & right[w]) << 32;
+}
+
+#ifdef AVX2
+/* AVX2 cannot count a word's bits, but can look up those of each half byte. */
+AVX2 inline void count_bytes(const uint64_t *rows, const uint64_t *right, uint64_t *lanes) {
+    const __m256i low = _mm256_set1_epi8(15), zero = _mm256_setzero_si256();
+#define IN_BYTES(x) (BITS_IN_NIBBLES((x) & low) + BITS_IN_NIBBLES(_mm256_srli_epi64(x, 4) & low))
+#define IN_WORDS(x, y) _mm256_sad_epu8(IN_BYTES(x) + IN_BYTES(y), zero)
+    __m256i a = LOAD(rows), b = LOAD(rows + 4), some = IN_WORDS(a & LOAD(right), b & LOAD(right + 4));
+    STORE(lanes, LOAD(lanes) + (IN_WORDS(a, b) | some << 32));
+}
+#endif
+
+/* `add_weights` for a block. With no weights, it is counted instead. */
 C45_INLINE void add_block(const uint64_t *rows, const uint64_t *right, const double *weights,
-                          int64_t block, uint64_t *lanes, double *sums) {
+                          int64_t block, uint64_t *lanes, double *sums, c45_counter *count) {
     int64_t at = 8 * block;
     if (!weights) {
-        EACH_WORD lanes[w] +=
-            c45_count_bits(rows[w]) | c45_count_bits(rows[w] & right[at + w]) << 32;
+        count(rows, right + at, lanes);
     } else if (!is_empty(rows)) {
         EACH_WORD add_weights(rows[w], right[at + w], weights + 64 * (at + w), sums);
     }
@@ -124,17 +144,20 @@ C45_INLINE c45_met narrow_any(c45_test test, const uint64_t *among, uint64_t *ro
     const int32_t *codes = test.codes;
     int64_t n_planes = test.n_planes;
     uint64_t flip = -(uint64_t)!!test.negated, swap = -(uint64_t)!!failing, zeros[32];
+    const uint64_t nothing = hidden(0);
     EACH(p, n_planes) zeros[p] = (uint64_t)(codes[0] >> p & 1) - 1;
     EACH_BLOCK(block, marks) {
         const uint64_t *plane = test.planes + block * n_planes * 8;
-        uint64_t known[8] = {0}, outside[8] = {0}, meets[8], fails[8];
+        uint64_t known[8], outside[8], meets[8], fails[8];
+        EACH_WORD known[w] = outside[w] = nothing;
         if (test.is_set) {
             EACH(p, n_planes) EACH_WORD {
                 known[w] |= plane[8 * p + w];
                 outside[w] |= plane[8 * p + w] ^ ~zeros[p];
             }
             for (int64_t c = 1; c < test.n_codes; c++) {
-                uint64_t differs[8] = {0};
+                uint64_t differs[8];
+                EACH_WORD differs[w] = nothing;
                 EACH(p, n_planes) {
                     uint64_t digit = -(uint64_t)(codes[c] >> p & 1);
                     EACH_WORD differs[w] |= plane[8 * p + w] ^ digit;
@@ -169,29 +192,30 @@ typedef struct {
 } c45_query;
 
 C45_INLINE void tally_any(c45_query query, const uint64_t *right, const double *weights,
-                          double *sums) {
-    uint64_t lanes[8] = {0}, a[8], b[8];
+                          double *sums, c45_counter *count) {
+    uint64_t lanes[8] = {0}, a[8], b[8], all = ~hidden(0);
     for (int64_t k = 0; k < query.n_blocks; k += 2) { /* two at once keep more loads in flight */
         uint64_t has_second = k + 1 < query.n_blocks;
         int64_t i = query.blocks[k], j = query.blocks[k + (int64_t)has_second];
-        EACH_WORD a[w] = query.among[8 * i + w], b[w] = query.among[8 * j + w] & -has_second;
+        EACH_WORD a[w] = query.among[8 * i + w] & all, b[w] = query.among[8 * j + w] & -has_second;
         EACH(c, query.n) EACH_WORD {
             a[w] &= ~query.fails[c][8 * i + w], b[w] &= ~query.fails[c][8 * j + w];
         }
-        add_block(a, right, weights, i, lanes, sums);
-        add_block(b, right, weights, j, lanes, sums);
+        add_block(a, right, weights, i, lanes, sums, count);
+        add_block(b, right, weights, j, lanes, sums, count);
     }
     add_lanes(lanes, sums);
 }
 
 C45_INLINE void tally_each_any(c45_query query, const uint64_t *right, const double *weights,
-                               uint64_t *lanes, double *sums) {
+                               uint64_t *lanes, double *sums, c45_counter *count) {
+    const uint64_t all = ~hidden(0);
     memset(lanes, 0, 64 * (size_t)(query.n + 1));
     memset(sums, 0, 2 * sizeof(double) * (size_t)(query.n + 1));
     EACH(k, query.n_blocks) {
         int64_t block = query.blocks[k];
         uint64_t none[8], near[8], rows[8];
-        EACH_WORD none[w] = near[w] = query.among[8 * block + w];
+        EACH_WORD none[w] = near[w] = query.among[8 * block + w] & all;
         EACH(c, query.n) EACH_WORD {
             uint64_t fails = query.fails[c][8 * block + w];
             near[w] &= none[w] | ~fails, none[w] &= ~fails;
@@ -199,19 +223,20 @@ C45_INLINE void tally_each_any(c45_query query, const uint64_t *right, const dou
         if (is_empty(near)) continue;
         EACH(c, query.n) {
             EACH_WORD rows[w] = near[w] & query.fails[c][8 * block + w];
-            add_block(rows, right, weights, block, lanes + 8 * c, sums + 2 * c);
+            add_block(rows, right, weights, block, lanes + 8 * c, sums + 2 * c, count);
         }
-        add_block(none, right, weights, block, lanes + 8 * query.n, sums + 2 * query.n);
+        add_block(none, right, weights, block, lanes + 8 * query.n, sums + 2 * query.n, count);
     }
     EACH(c, query.n + 1) add_lanes(lanes + 8 * c, sums + 2 * c);
 }
 
 C45_INLINE int64_t sift_any(c45_query query, int32_t *blocks, uint64_t *bits) {
+    const uint64_t all = ~hidden(0);
     int64_t n = 0;
     EACH(k, query.n_blocks) {
         int64_t block = query.blocks[k];
         uint64_t rows[8];
-        EACH_WORD rows[w] = query.among[8 * block + w];
+        EACH_WORD rows[w] = query.among[8 * block + w] & all;
         EACH(c, query.n) EACH_WORD rows[w] &= ~query.fails[c][8 * block + w];
         EACH_WORD bits[8 * n + w] = rows[w];
         blocks[n] = (int32_t)block;
@@ -222,59 +247,63 @@ C45_INLINE int64_t sift_any(c45_query query, int32_t *blocks, uint64_t *bits) {
 
 C45_INLINE void weigh_any(const int32_t *blocks, const uint64_t *bits, int64_t n,
                           const uint64_t *among, const uint64_t *right, const double *weights,
-                          double *sums) {
+                          double *sums, c45_counter *count) {
     uint64_t lanes[8] = {0}, rows[8];
     EACH(i, n) {
         int64_t block = blocks[i];
         AHEAD(bits + 8 * i);
         EACH_WORD rows[w] = bits[8 * i + w] & among[8 * block + w];
-        add_block(rows, right, weights, block, lanes, sums);
+        add_block(rows, right, weights, block, lanes, sums, count);
     }
     add_lanes(lanes, sums);
 }
 
+/* The loops that count take the way to do so as a last argument, which WITH adds. */
+#define WITH(counter, ...) (__VA_ARGS__, counter)
+#define PLAIN(counter, ...) (__VA_ARGS__)
+
 #ifdef AVX512 /* vector.h can tell processors apart */
-#define FOR_EACH_PROCESSOR(type, give, name, parameters, arguments)                          \
-    __attribute__((unused, target("avx2,popcnt"))) static type name##_256 parameters {       \
-        give name##_any arguments;                                                           \
-    }                                                                                        \
-    __attribute__((unused, target("avx512f,avx512vl,avx512bw,avx512dq,avx512vpopcntdq")))    \
-    static type name##_512 parameters { give name##_any arguments; }                         \
-    static inline type c45_##name parameters {                                               \
-        give c45_is_wide() && __builtin_cpu_supports("avx512vpopcntdq") ? name##_512 arguments \
-             : c45_level != PORTABLE                                    ? name##_256 arguments \
-                                                                        : name##_any arguments; \
+#define FOR_EACH_PROCESSOR(type, give, name, parameters, pass, ...)                               \
+    AVX2 type name##_256 parameters {                                                             \
+        give name##_any pass(count_bytes, __VA_ARGS__);                                           \
+    }                                                                                             \
+    __attribute__((unused, target("avx512f,avx512vl,avx512bw,avx512dq,avx512vpopcntdq")))         \
+    static type name##_512 parameters { give name##_any pass(count_words, __VA_ARGS__); }         \
+    static inline type c45_##name parameters {                                                    \
+        give c45_is_wide() && __builtin_cpu_supports("avx512vpopcntdq") ? name##_512(__VA_ARGS__) \
+             : c45_has_vectors() ? name##_256(__VA_ARGS__)                                        \
+                                 : name##_any pass(count_words, __VA_ARGS__);                     \
     }
 #else
-#define FOR_EACH_PROCESSOR(type, give, name, parameters, arguments) \
-    static inline type c45_##name parameters { give name##_any arguments; }
+#define FOR_EACH_PROCESSOR(type, give, name, parameters, pass, ...) \
+    static inline type c45_##name parameters { give name##_any pass(count_words, __VA_ARGS__); }
 #endif
 
 FOR_EACH_PROCESSOR(void, , slice, (const uint32_t *codes, int32_t n_planes, uint64_t *planes),
-                   (codes, n_planes, planes))
+                   PLAIN, codes, n_planes, planes)
 FOR_EACH_PROCESSOR(void, , within,
                    (const int32_t *lows, const int32_t *highs, int32_t low, int32_t high,
                     int64_t n_chunks, uint64_t *marks),
-                   (lows, highs, low, high, n_chunks, marks))
+                   PLAIN, lows, highs, low, high, n_chunks, marks)
 FOR_EACH_PROCESSOR(int64_t, return, list,
                    (const uint64_t *marks, const int32_t *chunks, int64_t n, int32_t *blocks),
-                   (marks, chunks, n, blocks))
+                   PLAIN, marks, chunks, n, blocks)
 FOR_EACH_PROCESSOR(c45_met, return, narrow,
                    (c45_test test, const uint64_t *among, uint64_t *rows, int failing,
                     uint64_t marks),
-                   (test, among, rows, failing, marks))
+                   PLAIN, test, among, rows, failing, marks)
 FOR_EACH_PROCESSOR(void, , tally,
                    (c45_query query, const uint64_t *right, const double *weights, double *sums),
-                   (query, right, weights, sums))
+                   WITH, query, right, weights, sums)
 FOR_EACH_PROCESSOR(void, , tally_each,
                    (c45_query query, const uint64_t *right, const double *weights, uint64_t *lanes,
                     double *sums),
-                   (query, right, weights, lanes, sums))
+                   WITH, query, right, weights, lanes, sums)
 FOR_EACH_PROCESSOR(int64_t, return, sift, (c45_query query, int32_t *blocks, uint64_t *bits),
-                   (query, blocks, bits))
+                   PLAIN, query, blocks, bits)
 FOR_EACH_PROCESSOR(void, , weigh,
                    (const int32_t *blocks, const uint64_t *bits, int64_t n, const uint64_t *among,
                     const uint64_t *right, const double *weights, double *sums),
-                   (blocks, bits, n, among, right, weights, sums))
+                   WITH, blocks, bits, n, among, right, weights, sums)
 
 #endif

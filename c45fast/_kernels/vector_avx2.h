@@ -11,6 +11,10 @@
 #define STORE_SOME(address, live, lanes) _mm256_maskstore_epi32((int *)(address), live, lanes)
 #define LANE_NUMBERS _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7)
 #define FIRST(count) _mm256_cmpgt_epi32(EIGHT(count), LANE_NUMBERS)
+#define BITS_IN_NIBBLES(bytes)                                                              \
+    _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(                                        \
+                            _mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4)), \
+                        bytes)
 #define STAY_IN_MEMORY(array) __asm__("" : "+m"(array)) /* loads beat extracting lanes */
 
 /* A set of lanes, as the orders that move them together and that spread them out again. The sign of
@@ -245,15 +249,13 @@ AVX2 void note_sides_avx2(const int32_t *place, int32_t n, int32_t n_low, uint32
 
 AVX2 void renumber_by_sides_avx2(const uint32_t *list, int32_t n, const uint32_t *sides,
                                  int32_t n_low, uint32_t *out) {
-    const __m256i bits_in =
-        _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4));
     EACH_EIGHT(list, n, {
         AHEAD(list + i), AHEAD(out + i);
         __m256i from = _mm256_srli_epi32(LOAD(eight), 1), word = look_up_eight(sides, eight, 4);
         __m256i bit = _mm256_sllv_epi32(EIGHT(1), from & EIGHT(7));
         __m256i earlier = word & _mm256_sub_epi32(bit, EIGHT(1));
-        __m256i low = _mm256_add_epi32(_mm256_shuffle_epi8(bits_in, earlier & EIGHT(15)),
-                                       _mm256_shuffle_epi8(bits_in, _mm256_srli_epi32(earlier, 4)));
+        __m256i low = _mm256_add_epi32(BITS_IN_NIBBLES(earlier & EIGHT(15)),
+                                       BITS_IN_NIBBLES(_mm256_srli_epi32(earlier, 4)));
         low = _mm256_add_epi32(low, _mm256_srli_epi32(word, 8));
         __m256i high = _mm256_sub_epi32(_mm256_add_epi32(from, EIGHT(n_low)), low);
         __m256i to = _mm256_blendv_epi8(high, low, _mm256_cmpeq_epi32(word & bit, bit));
