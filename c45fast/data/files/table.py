@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from c45fast.data import cells
-from c45fast.data.arrow import to_arrow, to_table
+from c45fast.data.arrow import to_table
 from c45fast.data.column import Column
 from c45fast.data.encode import WEIGHTS
 from c45fast.data.files.parts import open_parts
@@ -91,5 +91,5 @@ def typed_table(reader: TypedParts) -> FileTable:
         file_format=layout.file_format,
     )
     notes = {"left_out": left_out, "source": asdict(Source(found, tuple(layout.names)))}
-    X, y = to_table(columns, {NOTES: json.dumps(notes)}), to_arrow(reader.classes)
+    X, y = to_table(columns, {NOTES: json.dumps(notes)}), reader.labels()
     return FileTable(X, y, weights, sum(part.rows for part in reader.parts) - len(y))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from c45fast.data import cells, dates, numerals
 from c45fast.data.arrays import as_dates_if_whole_days
-from c45fast.data.arrow import as_one
+from c45fast.data.arrow import as_one, to_arrow
 from c45fast.data.column import CellError, Column, UnorderedCellError
 from c45fast.data.files.layout import NO_HEADER, Layout
 from c45fast.data.files.parts import Part
@@ -43,11 +43,11 @@ class TypedParts:
         self.classes = self._classes()
 
     def _stored(self) -> dict[str, Any]:
-        """The attributes that need no typing, as Arrow arrays."""
+        """The attributes, and the class, that need no typing, as Arrow arrays."""
         each = list(zip(self.parts, self._positions, strict=True))
         ready = [(part.stored([at[n] for n in self.roles.needed]), at) for part, at in each]
         found = {}
-        for name in self.roles.attributes:
+        for name in (*self.roles.attributes, self.roles.target):
             arrays = [held[at[name]] for held, at in ready if at[name] in held]
             is_alike = len(arrays) == len(each) and len({array.type for array in arrays}) == 1
             if is_alike and name not in self.roles.declared and not cells.is_unnamed(name):
@@ -55,7 +55,8 @@ class TypedParts:
         return found
 
     def _load(self) -> None:
-        wanted = [name for name in self.roles.needed if name not in self.stored]
+        passed_on = self.stored.keys() - {self.roles.target}  # the classes are still checked
+        wanted = [name for name in self.roles.needed if name not in passed_on]
         self._read(wanted, self.roles.read_as_text)
         rows = sum(part.rows for part in self.parts)
         if not rows:
@@ -128,6 +129,12 @@ class TypedParts:
             if column.data.dtype.kind != "f":
                 column.numbers()  # refuses those that a double would round
             return column
+
+    def labels(self) -> Any:
+        """The classes as an Arrow array."""
+        if self.roles.target in self.stored and self.classes.kind == "category":
+            return self.stored[self.roles.target].combine_chunks()
+        return to_arrow(self.classes)
 
     def weights(self, name: str) -> NDArray[np.float64]:
         """The weight column. A row with no class needs no weight."""

@@ -103,11 +103,13 @@ def test_files_give_the_model_of_the_table_they_hold(tmp_path, seed, files, row_
     table = every_type(np.random.default_rng(seed), 400)
     for i in range(files):
         rows = table.slice(i * 400 // files, 400 // files)
-        rows = rows.set_column(6, "coded", rows["coded"].cast(pa.string()).dictionary_encode())
+        for at, name in ((6, "coded"), (9, "c")):  # each file has its own order of categories
+            rows = rows.set_column(at, name, rows[name].cast(pa.string()).dictionary_encode())
         parquet.write_table(rows, tmp_path / f"{i}.parquet", row_group_size)
     X, y = read_table(tmp_path / "*.parquet")
     model, wanted = C45Classifier().fit(X, y), C45Classifier().fit(table.drop("c"), table["c"])
     assert X.to_pydict() == table.drop("c").to_pydict()
+    assert (isinstance(y, pa.Array), y.to_pylist()) == (True, table["c"].to_pylist())
     assert model.to_dict() == wanted.to_dict()
     assert model.get_n_leaves() > 4
     for given in (X, str(tmp_path / "*.parquet")):
