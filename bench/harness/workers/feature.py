@@ -13,7 +13,7 @@ from harness.workers import say
 from harness.workers.library import timed
 
 BRIEF = 1  # seconds; such a job is run again, as a first call pays for imports and fresh memory
-CALLS, LEAST_SECONDS = 5, 0.1
+FEWEST_CALLS, MOST_CALLS = 3, 31
 
 
 def main(folder: str, scratch: str, *names: str) -> None:
@@ -27,7 +27,8 @@ def main(folder: str, scratch: str, *names: str) -> None:
         before = sum(os.times()[:4])
         seconds = timed(call)[0]
         cpu = sum(os.times()[:4]) - before
-        say("fit", timed(call, CALLS, LEAST_SECONDS)[0] if seconds < BRIEF else seconds)
+        calls = min(max(int(BRIEF / seconds), FEWEST_CALLS), MOST_CALLS)
+        say("fit", timed(call, calls)[0] if seconds < BRIEF else seconds)
         say("cpu", cpu)
         say("done")
 
