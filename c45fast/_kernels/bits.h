@@ -69,7 +69,8 @@ AVX2 inline void count_bytes(const uint64_t *rows, const uint64_t *right, uint64
     const __m256i low = _mm256_set1_epi8(15), zero = _mm256_setzero_si256();
 #define IN_BYTES(x) (BITS_IN_NIBBLES((x) & low) + BITS_IN_NIBBLES(_mm256_srli_epi64(x, 4) & low))
 #define IN_WORDS(x, y) _mm256_sad_epu8(IN_BYTES(x) + IN_BYTES(y), zero)
-    __m256i a = LOAD(rows), b = LOAD(rows + 4), some = IN_WORDS(a & LOAD(right), b & LOAD(right + 4));
+    __m256i a = LOAD(rows), b = LOAD(rows + 4);
+    __m256i some = IN_WORDS(a & LOAD(right), b & LOAD(right + 4));
     STORE(lanes, LOAD(lanes) + (IN_WORDS(a, b) | some << 32));
 }
 #endif

@@ -15,6 +15,9 @@ from c45fast.data.texts import Texts, from_texts
 from c45fast.data.threads import for_each_column
 
 _STYLE, _UNIT = b"c45fast.style", b"c45fast.unit"
+_LATEST = np.nextafter(
+    2.0**63, 0
+)  # the last timestamp, which stands for infinity, rounds past this
 
 
 def from_arrow(array: Any, field: Any = None) -> Column:
@@ -146,6 +149,8 @@ def to_arrow(column: Column) -> Any:
     }[column.kind]
     gaps = column.gaps()
     data = np.where(gaps, 0, column.data) if gaps.any() else column.data
+    if column.kind == "datetime":
+        data = data.clip(-_LATEST, _LATEST)
     return _array(kind, data.astype(f"i{kind.bit_width // 8}"), gaps)
 
 

@@ -193,3 +193,12 @@ def test_an_infinite_timestamp_is_a_value_that_cannot_be_carried(tmp_path):
     assert model.predict(path).tolist() == ["u", "v"] * 2
     with pytest.raises(DataError, match="column 'until': a date outside the years 1 to 9999"):
         list(read_batches(path, model.schema_, carry=["until"]))
+
+
+def test_infinite_timestamps_are_values_in_files_of_different_units(tmp_path):
+    files = {"us": ([1 - 2**63, 2**63 - 1] * 2, "uw" * 2), "ms": ([5, 5], "vv")}
+    for unit, (moments, classes) in files.items():
+        table = pa.table({"until": pa.array(moments, pa.timestamp(unit)), "c": list(classes)})
+        parquet.write_table(table, tmp_path / f"{unit}.parquet")
+    model = C45Classifier(prune=False).fit(*read_table(tmp_path / "*.parquet"))
+    assert "".join(model.predict(tmp_path / "*.parquet")) == "vvuwuw"
