@@ -48,34 +48,17 @@ C45_INLINE void pass_portable(const c45_route_step *steps, const double *values,
 }
 
 #ifdef AVX512
-/* The loads have a loop of their own, so that many cache misses overlap. A rest is the second half
- * of a step. */
-C45_INLINE void fetch_steps(const c45_route_step *steps, const double *values, int64_t stride,
-                            const uint64_t *places, int64_t n, double *excesses, uint64_t *rests) {
-    UNROLLED for (int64_t i = 0; i < n; i++) {
-        uint64_t place = places[i];
-        STAY_SCALAR(place);
-        const c45_route_step *step = steps + (place >> 32);
-        excesses[i] = values[step->column * stride + (uint32_t)place] - step->threshold;
-        memcpy(rests + i, &step->next, 8);
-    }
-}
-
+/* These move on the `n` parts that lie past the end of `moving`. A rest is a step's second half. */
 #define APPEND(parts, chosen, place, share)                                       \
     STORE(parts.places + parts.n, REORDER(place, c45_fours[chosen].together));    \
     STORE(parts.shares + parts.n, REORDER(share, c45_fours[chosen].together));    \
     parts.n += COUNT(chosen)
 
-AVX2 void pass_avx2(const c45_route_step *steps, const double *values, int64_t stride,
-                    int64_t first, c45_parts *moving, c45_parts *ended, c45_parts *stuck) {
+AVX2 void pass_avx2(const double *excesses, const uint64_t *rests, int64_t n, c45_parts *moving,
+                    c45_parts *ended, c45_parts *stuck) {
     c45_parts on = *moving, end = *ended, care = *stuck;
-    const uint64_t *places = on.places + first;
-    const double *shares = on.shares + first;
-    int64_t n = on.n - first;
-    double excesses[C45_PASS];
-    uint64_t rests[C45_PASS];
-    fetch_steps(steps, values, stride, places, n, excesses, rests);
-    on.n = first;
+    const uint64_t *places = on.places + on.n;
+    const double *shares = on.shares + on.n;
     for (int64_t i = 0; i < n; i += 4) {
         __m256d excess = _mm256_loadu_pd(excesses + i), zero = _mm256_setzero_pd();
         __m256i rest = LOAD(rests + i), place = LOAD(places + i), share = LOAD(shares + i);
@@ -103,16 +86,11 @@ AVX2 void pass_avx2(const c45_route_step *steps, const double *values, int64_t s
     _mm512_storeu_pd(parts.shares + parts.n, _mm512_maskz_compress_pd(chosen, share));    \
     parts.n += COUNT(chosen)
 
-AVX512 void pass_avx512(const c45_route_step *steps, const double *values, int64_t stride,
-                        int64_t first, c45_parts *moving, c45_parts *ended, c45_parts *stuck) {
+AVX512 void pass_avx512(const double *excesses, const uint64_t *rests, int64_t n, c45_parts *moving,
+                        c45_parts *ended, c45_parts *stuck) {
     c45_parts on = *moving, end = *ended, care = *stuck;
-    const uint64_t *places = on.places + first;
-    const double *shares = on.shares + first;
-    int64_t n = on.n - first;
-    double excesses[C45_PASS];
-    uint64_t rests[C45_PASS];
-    fetch_steps(steps, values, stride, places, n, excesses, rests);
-    on.n = first;
+    const uint64_t *places = on.places + on.n;
+    const double *shares = on.shares + on.n;
     for (int64_t i = 0; i < n; i += 8) {
         __mmask8 live = (__mmask8)LANES(n - i);
         __m512d excess = _mm512_loadu_pd(excesses + i), share = _mm512_loadu_pd(shares + i);
@@ -134,6 +112,26 @@ AVX512 void pass_avx512(const c45_route_step *steps, const double *values, int64
 #undef APPEND
 #endif
 
-#define c45_pass(...) BEST(pass, __VA_ARGS__)
+static inline void c45_pass(const c45_route_step *steps, const double *values, int64_t stride,
+                            int64_t first, c45_parts *moving, c45_parts *ended, c45_parts *stuck) {
+    if (!c45_has_vectors()) {
+        pass_portable(steps, values, stride, first, moving, ended, stuck);
+        return;
+    }
+    /* The loads have a loop of their own, so that many cache misses overlap. */
+    double excesses[C45_PASS];
+    uint64_t rests[C45_PASS];
+    const uint64_t *places = moving->places + first;
+    int64_t n = moving->n - first;
+    UNROLLED for (int64_t i = 0; i < n; i++) {
+        uint64_t place = places[i];
+        STAY_SCALAR(place);
+        const c45_route_step *step = steps + (place >> 32);
+        excesses[i] = values[step->column * stride + (uint32_t)place] - step->threshold;
+        memcpy(rests + i, &step->next, 8);
+    }
+    moving->n = first;
+    VECTORS_ONLY(((void)excesses, (void)rests), pass, excesses, rests, n, moving, ended, stuck);
+}
 
 #endif

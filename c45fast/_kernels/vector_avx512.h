@@ -68,7 +68,7 @@ AVX512 double weigh_rows_avx512(const int32_t *rows, const double *weights, int3
 }
 
 AVX512 void weigh_blocks_avx512(const uint32_t *list, int32_t n, int32_t block, const double *tagged,
-                             int32_t k, int32_t stride, double *edges) {
+                                int32_t k, int32_t stride, double *edges) {
     for (int32_t first = 0; first <= k; first += 8) {
         /* The lane after the last class looks at no bit of the tag, and so takes every case. */
         __m512i label = _mm512_add_epi64(_mm512_setr_epi64(0, 1, 2, 3, 4, 5, 6, 7),
@@ -147,7 +147,7 @@ AVX512 inline __attribute__((always_inline)) float rough_gain_of(
 }
 
 AVX512 float rough_gain_avx512(const uint32_t *list, int32_t n, const float *tagged, int32_t k,
-                            float least, float slack, int32_t *tried) {
+                               float least, float slack, int32_t *tried) {
     return k == 2   ? rough_gain_of(list, n, tagged, 2, least, slack, tried)
            : k == 3 ? rough_gain_of(list, n, tagged, 3, least, slack, tried)
                     : rough_gain_of(list, n, tagged, k, least, slack, tried);
@@ -186,7 +186,7 @@ AVX512 void note_sides_avx512(const int32_t *place, int32_t n, int32_t n_low, ui
 }
 
 AVX512 void renumber_by_sides_avx512(const uint32_t *list, int32_t n, const uint32_t *sides,
-                                  int32_t n_low, uint32_t *out) {
+                                     int32_t n_low, uint32_t *out) {
     const __m512i bits_in = _mm512_setr_epi32(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4);
     for (int32_t i = 0; i < n; i += 16) {
         __m512i entries = _mm512_maskz_loadu_epi32(LANES(n - i), list + i);
@@ -242,8 +242,8 @@ AVX512 int32_t keep_avx512(const uint32_t *list, int32_t n, uint32_t n_unknown, 
 }
 
 AVX512 int32_t pick_avx512(const uint32_t *codes, int32_t n, uint32_t low, uint32_t high,
-                        const int32_t *rows, const double *weights, int32_t *rows_out,
-                        double *weights_out, int32_t *place, int32_t at) {
+                           const int32_t *rows, const double *weights, int32_t *rows_out,
+                           double *weights_out, int32_t *place, int32_t at) {
     const __m512i steps = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
 #define PICK(live)                                                                              \
     {                                                                                           \
@@ -308,7 +308,7 @@ AVX512 void count_lanes_avx512(const void *pack, const int32_t *rows, int32_t n,
 }
 
 AVX512 void tabulate_sides_avx512(const double *f, int32_t left, int32_t right, int32_t n,
-                               int as_steps, double *out) {
+                                  int as_steps, double *out) {
     const __m512i mirror = _mm512_set_epi64(0, 1, 2, 3, 4, 5, 6, 7);
 #define SIDES(i) \
     (_mm512_loadu_pd(f + left + (i)) + _mm512_permutexvar_pd(mirror, _mm512_loadu_pd(f + right - (i) - 7)))
@@ -318,8 +318,8 @@ AVX512 void tabulate_sides_avx512(const double *f, int32_t left, int32_t right, 
 }
 
 AVX512 double walk_avx512(const uint32_t *list, int32_t n, const int32_t *class_ends, int32_t k,
-                       const double *steps, const int32_t *first_steps, const double *sides,
-                       double terms, double *gains) {
+                          const double *steps, const int32_t *first_steps, const double *sides,
+                          double terms, double *gains) {
     int32_t cursors[C45_MOST_WALKED];
     _mm512_storeu_si512(cursors, _mm512_maskz_loadu_epi32(LANES(k), first_steps));
     const __m512i zero = _mm512_setzero_si512(), last = _mm512_set1_epi64(7);

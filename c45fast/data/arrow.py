@@ -15,9 +15,8 @@ from c45fast.data.texts import Texts, from_texts
 from c45fast.data.threads import for_each_column
 
 _STYLE, _UNIT = b"c45fast.style", b"c45fast.unit"
-_LATEST = np.nextafter(
-    2.0**63, 0
-)  # the last timestamp, which stands for infinity, rounds past this
+# The last timestamp, which stands for infinity, is past this once it is rounded to a double.
+_LATEST = np.nextafter(2.0**63, 0)
 
 
 def from_arrow(array: Any, field: Any = None) -> Column:
